@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Devices: a CUDA GPU, or the CPU behind the same interface. */
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+#define CUV_ERROR (cuv_error_quark ())
+GQuark cuv_error_quark (void);
+
+typedef enum {
+  CUV_ERROR_NO_DEVICE, /* the device asked for is absent or unusable */
+  CUV_ERROR_DRIVER, /* a driver call, or work enqueued earlier, failed */
+  CUV_ERROR_NO_MEMORY,
+  CUV_ERROR_SETTINGS, /* a parameter, or a file that it names, is unusable */
+  CUV_ERROR_BAD_FRAME, /* a frame is not what its description says */
+} CuvError;
+
+#define CUV_DEVICE_AUTO (-1)
+
+/* Devices are shared, thread-safe and live as long as the process: compare them by pointer. */
+typedef struct CuvDevice CuvDevice;
+
+typedef struct {
+  int id;
+  char name[128];
+  gboolean is_cuda;
+
+  /* The rest is zero on the CPU. */
+  int sm; /* compute capability: 87 for 8.7 */
+  int multiprocessors;
+  int shared_per_block; /* bytes, the most that a kernel can ask for */
+  int shared_per_multiprocessor;
+  int registers_per_block;
+  gboolean integrated;
+} CuvDeviceInfo;
+
+/* Opens device @id of the back end that CUV_BACKEND names, by default CUDA.
+ *
+ * CUV_DEVICE_AUTO is GPU 0. Where that is unusable and no back end is forced it is the CPU, and
+ * @fallback (optional) is set to the reason. Any other id never falls back. */
+CuvDevice *cuv_device_open (int id, GError **fallback, GError **error);
+
+/* The CPU device, whatever CUV_BACKEND says. */
+CuvDevice *cuv_device_cpu (void);
+
+const CuvDeviceInfo *cuv_device_info (const CuvDevice *device);
+
+G_END_DECLS

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Meeting other users of CUDA in the same process. */
+#pragma once
+
+#include "common/device/device.h"
+
+G_BEGIN_DECLS
+
+typedef enum {
+  CUV_REACH_NONE, /* on another device, or not device memory at all */
+  CUV_REACH_COPY, /* on this GPU, in another context: only copies may read it */
+  CUV_REACH_KERNEL,
+} CuvReach;
+
+/* Asks the driver what work on @device can do with @pointer. */
+CuvReach cuv_device_reach (CuvDevice *device, const void *pointer);
+
+/* The CUcontext of a CUDA device. */
+void *cuv_device_cuda_context (CuvDevice *device);
+
+/* The number of GPUs that the driver shows, whatever CUV_BACKEND says. It creates no context. */
+int cuv_cuda_device_count (void);
+
+G_END_DECLS

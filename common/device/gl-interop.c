@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "common/device/gl-interop.h"
+
+#include "common/device/cuda-driver.h"
+
+#define GL_TEXTURE_2D 0x0de1
+
+struct CuvTexture {
+  CuvDevice *device;
+  CUgraphicsResource resource;
+};
+
+gboolean
+cuv_device_runs_gl (CuvDevice *device, GError **reason)
+{
+  CUdevice ours, drawing[8];
+  guint count = 0;
+
+  if (!device->info.is_cuda || !cuv_cuda.cuGLGetDevices || !cuv_cuda.cuGraphicsGLRegisterImage) {
+    g_set_error (
+        reason, CUV_ERROR, CUV_ERROR_NO_DEVICE, "%s has no OpenGL interop", device->info.name);
+    return FALSE;
+  }
+  if (!CUV_CUDA (device, reason, cuDeviceGet, &ours, device->info.id) ||
+      !CUV_CUDA (device, reason, cuGLGetDevices, &count, drawing, G_N_ELEMENTS (drawing),
+          CU_GL_DEVICE_LIST_ALL))
+    return FALSE;
+
+  for (guint i = 0; i < count; i++) {
+    if (drawing[i] == ours)
+      return TRUE;
+  }
+  g_set_error_literal (reason, CUV_ERROR, CUV_ERROR_NO_DEVICE, "another GPU draws the window");
+  return FALSE;
+}
+
+CuvTexture *
+cuv_texture_register (CuvDevice *device, guint name, GError **error)
+{
+  g_autofree CuvTexture *texture = g_new0 (CuvTexture, 1);
+
+  texture->device = device;
+  if (!CUV_CUDA (device, error, cuGraphicsGLRegisterImage, &texture->resource, name, GL_TEXTURE_2D,
+          CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD))
+    return NULL;
+  return g_steal_pointer (&texture);
+}
+
+void
+cuv_texture_unregister (CuvTexture *texture)
+{
+  CUV_CUDA (texture->device, NULL, cuGraphicsUnregisterResource, texture->resource);
+  g_free (texture);
+}
+
+void
+cuv_texture_write (CuvTexture *texture, CuvStream *stream, const CuvImage *image)
+{
+  CudaCopy2D copy = {
+    .src = { .memory_type = CU_MEMORYTYPE_UNIFIED,
+        .device = (CUdeviceptr) image->planes[0].data,
+        .pitch = image->planes[0].pitch },
+    .dst = { .memory_type = CU_MEMORYTYPE_ARRAY },
+    .row_bytes = cuv_plane_row_bytes (&image->desc, 0),
+    .rows = image->desc.height,
+  };
+
+  if (!CUV_CUDA_ENQUEUE (stream, cuGraphicsMapResources, 1, &texture->resource, stream->handle))
+    return;
+  if (CUV_CUDA_ENQUEUE (
+          stream, cuGraphicsSubResourceGetMappedArray, &copy.dst.array, texture->resource, 0, 0))
+    CUV_CUDA_ENQUEUE (stream, cuMemcpy2DAsync, &copy, stream->handle);
+  CUV_CUDA_ENQUEUE (stream, cuGraphicsUnmapResources, 1, &texture->resource, stream->handle);
+}

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Pixel formats, and images in device memory. */
+#pragma once
+
+#include "common/device/block.h"
+#include "common/device/view.h"
+
+G_BEGIN_DECLS
+
+#define CUV_MAX_PLANES 3
+#define CUV_MAX_COMPONENTS 4
+
+/* The largest width or height. It keeps every pixel count and pitch within an int. */
+#define CUV_MAX_SIZE 32768
+
+typedef enum {
+  CUV_FORMAT_GRAY8,
+  CUV_FORMAT_GRAY16_LE,
+  CUV_FORMAT_NV12,
+  CUV_FORMAT_I420,
+  CUV_FORMAT_YUY2,
+  CUV_FORMAT_UYVY,
+  CUV_FORMAT_RGB,
+  CUV_FORMAT_BGR,
+  CUV_FORMAT_RGBA,
+  CUV_FORMAT_BGRA,
+  CUV_FORMAT_RGBX,
+  CUV_FORMAT_BGRX,
+  CUV_FORMAT_GRAY32F, /* 0 is black and 1 is white */
+  CUV_N_PICTURE_FORMATS,
+  CUV_FORMAT_FLOW = CUV_N_PICTURE_FORMATS, /* (u, v) in pixels */
+  CUV_N_FORMATS,
+} CuvFormatId;
+
+/* What the components are, in order. */
+typedef enum {
+  CUV_MODEL_GRAY,
+  CUV_MODEL_YUV,
+  CUV_MODEL_RGB, /* R, G, B, and then alpha or padding if there are four */
+  CUV_MODEL_FLOW,
+} CuvModel;
+
+/* The value is the size in bytes. */
+typedef enum {
+  CUV_SAMPLE_U8 = 1,
+  CUV_SAMPLE_U16 = 2,
+  CUV_SAMPLE_F32 = 4,
+} CuvSample;
+
+typedef struct {
+  guint8 plane;
+  guint8 offset; /* bytes from the start of a row to its first sample */
+  guint8 step; /* bytes from sample to sample */
+  guint8 shift_x, shift_y; /* log2 of the subsampling */
+} CuvComponent;
+
+typedef struct {
+  CuvFormatId id;
+  const char *name; /* as in caps */
+  CuvModel model;
+  CuvSample sample;
+  int n_planes;
+  int n_components;
+  CuvComponent components[CUV_MAX_COMPONENTS];
+  gboolean has_alpha;
+} CuvFormat;
+
+const CuvFormat *cuv_format_get (CuvFormatId id);
+
+/* NULL if no picture format has this name. */
+const CuvFormat *cuv_format_from_name (const char *name);
+
+typedef struct {
+  /* Y = kr R + (1 - kr - kb) G + kb B. BT.601's for formats that are not YUV. */
+  float kr, kb;
+  /* Black and white are 16 and 235, and chroma spans 16 to 240 (times 256 in 16 bits). */
+  gboolean limited_range;
+  /* A chroma sample lies on its first luma sample, rather than midway between two. */
+  gboolean cosited_x, cosited_y;
+} CuvColor;
+
+/* All that an operator needs to know before it sees pixels. */
+typedef struct {
+  const CuvFormat *format;
+  int width, height;
+  CuvColor color;
+} CuvImageDesc;
+
+typedef struct {
+  CuvImageDesc desc;
+  CuvPlane planes[CUV_MAX_PLANES];
+} CuvImage;
+
+/* Where the planes lie in one piece of memory. */
+typedef struct {
+  gsize offsets[CUV_MAX_PLANES];
+  int pitches[CUV_MAX_PLANES];
+  gsize size;
+} CuvLayout;
+
+/* BT.601 with centred chroma; limited range for YUV, and otherwise full. */
+CuvImageDesc cuv_image_desc (CuvFormatId format, int width, int height);
+gboolean cuv_image_desc_equal (const CuvImageDesc *a, const CuvImageDesc *b);
+
+int cuv_plane_row_bytes (const CuvImageDesc *desc, int plane);
+int cuv_plane_rows (const CuvImageDesc *desc, int plane);
+
+/* The layout of images that we allocate on a device. */
+CuvLayout cuv_layout_aligned (const CuvImageDesc *desc);
+
+CuvImage cuv_image_at (const CuvImageDesc *desc, const CuvLayout *layout, guint8 *data);
+
+/* Allocates an image, which lives until the returned block is freed. */
+CuvBlock *cuv_image_alloc (
+    CuvStream *stream, const CuvImageDesc *desc, CuvImage *image, GError **error);
+
+CuvChannel cuv_image_channel (const CuvImage *image, int component);
+
+/* Whether @image meets CUV_ROW_ALIGN. */
+gboolean cuv_image_is_aligned (const CuvImage *image);
+
+/* Enqueues a copy between images of one format and size, as cuv_stream_copy_2d() does. */
+void cuv_image_copy (CuvStream *stream, const CuvImage *dst, const CuvImage *src);
+
+G_END_DECLS

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Enqueuing computation: kernels on a CUDA stream, C functions on a CPU stream.
+ *
+ * Either takes one struct of arguments, which is copied before the call returns. */
+#pragma once
+
+#include "common/device/parallel.h"
+#include "common/device/stream.h"
+
+G_BEGIN_DECLS
+
+/* An embedded fatbin. The build makes `cuv_module_NAME` from each NAME.cu. */
+typedef struct {
+  const char *name;
+  const void *fatbin;
+} CuvModule;
+
+/* Lives as long as its device. */
+typedef struct CuvKernel CuvKernel;
+
+typedef struct {
+  guint grid[3]; /* a dimension left at 0 counts as 1 */
+  guint block[3];
+  guint shared_bytes; /* dynamic shared memory */
+} CuvLaunch;
+
+/* Finds the kernel @name, loading @module on first use. Call it at set-up, on a CUDA device. */
+CuvKernel *cuv_kernel_get (
+    CuvDevice *device, const CuvModule *module, const char *name, GError **error);
+
+void cuv_stream_launch (
+    CuvStream *stream, CuvKernel *kernel, const CuvLaunch *launch, const void *args);
+
+/* On a CPU stream: runs @func over @rows rows, shared among the cores. */
+void cuv_stream_run_rows (
+    CuvStream *stream, CuvRowsFunc func, int rows, const void *args, gsize args_size);
+
+static inline guint
+cuv_div_up (guint n, guint divisor)
+{
+  return (n + divisor - 1) / divisor;
+}
+
+/* The launch that covers @width by @height threads with blocks of the given shape. */
+static inline CuvLaunch
+cuv_launch_2d (guint width, guint height, guint block_width, guint block_height)
+{
+  CuvLaunch launch = { { cuv_div_up (width, block_width), cuv_div_up (height, block_height), 1 },
+    { block_width, block_height, 1 }, 0 };
+
+  return launch;
+}
+
+G_END_DECLS
