@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* How an element with a `sink` and a `src` pad chooses its device, and tells its neighbours. */
+#pragma once
+
+#include "common/device/device.h"
+#include "common/memory/compat.h"
+
+G_BEGIN_DECLS
+
+#define CUV_CONTEXT_TYPE "cuv.device"
+
+/* Both under the element's object lock. */
+typedef struct {
+  int requested; /* the cuda-device-id property */
+  CuvDevice *device; /* NULL until it is chosen */
+} CuvDeviceChoice;
+
+/* The cuda-device-id property. */
+GParamSpec *cuv_device_id_param_spec (void);
+
+/* On the way to PAUSED. Checks an explicit id, and offers the device to nvcodec's decoders, which
+ * decodebin starts before it links them. */
+gboolean cuv_choice_start (GstElement *element, CuvDeviceChoice *choice, GError **error);
+
+/* Chooses, if that is still to do. Call it when caps arrive, as the neighbours are linked by then.
+ */
+CuvDevice *cuv_choice_settle (GstElement *element, CuvDeviceChoice *choice, GError **error);
+
+void cuv_choice_stop (GstElement *element, CuvDeviceChoice *choice);
+
+/* Answers a neighbour's context query. FALSE for any query that should travel on. */
+gboolean cuv_choice_answer (GstElement *element, CuvDeviceChoice *choice, GstQuery *query);
+
+G_END_DECLS

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "common/memory/flow-meta.h"
+
+static gpointer
+register_api (gpointer unused)
+{
+  static const char *tags[] = { GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
+    GST_META_TAG_VIDEO_ORIENTATION_STR, NULL };
+
+  return GSIZE_TO_POINTER (gst_meta_api_type_register ("CuvFlowMetaAPI", tags));
+}
+
+GType
+cuv_flow_meta_api_get_type (void)
+{
+  static GOnce once = G_ONCE_INIT;
+
+  return GPOINTER_TO_SIZE (g_once (&once, register_api, NULL));
+}
+
+static gboolean
+flow_init (GstMeta *meta, gpointer params, GstBuffer *buffer)
+{
+  CuvFlowMeta *flow = (CuvFlowMeta *) meta;
+
+  flow->forward = flow->backward = NULL;
+  return TRUE;
+}
+
+static void
+flow_free (GstMeta *meta, GstBuffer *buffer)
+{
+  CuvFlowMeta *flow = (CuvFlowMeta *) meta;
+
+  gst_clear_buffer (&flow->forward);
+  gst_clear_buffer (&flow->backward);
+}
+
+static gboolean
+flow_transform (GstBuffer *dest, GstMeta *meta, GstBuffer *buffer, GQuark type, gpointer data)
+{
+  CuvFlowMeta *flow = (CuvFlowMeta *) meta;
+
+  if (!GST_META_TRANSFORM_IS_COPY (type))
+    return FALSE;
+  if (((GstMetaTransformCopy *) data)->region)
+    return TRUE;
+  return cuv_buffer_set_flow (dest, flow->forward, flow->backward) != NULL;
+}
+
+static gpointer
+register_info (gpointer unused)
+{
+  return (gpointer) gst_meta_register (CUV_FLOW_META_API_TYPE, "CuvFlowMeta", sizeof (CuvFlowMeta),
+      flow_init, flow_free, flow_transform);
+}
+
+CuvFlowMeta *
+cuv_buffer_set_flow (GstBuffer *buffer, GstBuffer *forward, GstBuffer *backward)
+{
+  static GOnce info = G_ONCE_INIT;
+  CuvFlowMeta *flow = cuv_buffer_get_flow (buffer);
+
+  g_return_val_if_fail (gst_buffer_is_writable (buffer) && (forward || backward), NULL);
+
+  if (!flow)
+    flow = (CuvFlowMeta *) gst_buffer_add_meta (buffer, g_once (&info, register_info, NULL), NULL);
+  gst_buffer_replace (&flow->forward, forward);
+  gst_buffer_replace (&flow->backward, backward);
+  return flow;
+}
+
+void
+cuv_buffer_remove_flow (GstBuffer *buffer)
+{
+  CuvFlowMeta *flow = cuv_buffer_get_flow (buffer);
+
+  if (flow)
+    gst_buffer_remove_meta (buffer, &flow->meta);
+}
+
+CuvFlowMeta *
+cuv_buffer_get_flow (GstBuffer *buffer)
+{
+  return (CuvFlowMeta *) gst_buffer_get_meta (buffer, CUV_FLOW_META_API_TYPE);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Optical flow, as a meta on the frame at which it ends. */
+#pragma once
+
+#include "common/memory/compat.h"
+
+G_BEGIN_DECLS
+
+/* The fields are buffers of the frame's size, as cuv_frame_info_flow() describes them, and are
+ * read-only. At least one is set. */
+typedef struct {
+  GstMeta meta;
+
+  GstBuffer *forward; /* this (x + u, y + v) = previous (x, y) */
+  GstBuffer *backward; /* previous (x + u, y + v) = this (x, y) */
+} CuvFlowMeta;
+
+#define CUV_FLOW_META_API_TYPE (cuv_flow_meta_api_get_type ())
+GType cuv_flow_meta_api_get_type (void);
+
+/* Replaces any flow that the writable @buffer has, and refs the fields. */
+CuvFlowMeta *cuv_buffer_set_flow (GstBuffer *buffer, GstBuffer *forward, GstBuffer *backward);
+
+void cuv_buffer_remove_flow (GstBuffer *buffer);
+
+/* NULL if there is none. */
+CuvFlowMeta *cuv_buffer_get_flow (GstBuffer *buffer);
+
+G_END_DECLS

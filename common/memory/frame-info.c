@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "common/memory/frame-info.h"
+
+static CuvLayout
+packed_layout (const CuvImageDesc *desc)
+{
+  int pitch = cuv_plane_row_bytes (desc, 0);
+
+  return (CuvLayout){ .pitches = { pitch }, .size = (gsize) pitch * desc->height };
+}
+
+static void
+read_color (const GstVideoInfo *video, CuvColor *color)
+{
+  double kr, kb;
+
+  if (video->colorimetry.range != GST_VIDEO_COLOR_RANGE_UNKNOWN)
+    color->limited_range = video->colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235;
+  if (!GST_VIDEO_INFO_IS_YUV (video))
+    return;
+
+  if (gst_video_color_matrix_get_Kr_Kb (video->colorimetry.matrix, &kr, &kb)) {
+    color->kr = (float) kr;
+    color->kb = (float) kb;
+  }
+  color->cosited_x = (video->chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0;
+  color->cosited_y = (video->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0;
+}
+
+static gboolean
+read_caps (CuvFrameInfo *info, const GstCaps *caps)
+{
+  const GstStructure *s = gst_caps_get_structure (caps, 0);
+  const CuvFormat *format = cuv_format_from_name (gst_structure_get_string (s, "format"));
+  GstVideoInfo video;
+  int width, height;
+
+  if (!format || !gst_structure_get_int (s, "width", &width) ||
+      !gst_structure_get_int (s, "height", &height) || MIN (width, height) < 1 ||
+      MAX (width, height) > CUV_MAX_SIZE)
+    return FALSE;
+
+  *info = (CuvFrameInfo){
+    .desc = cuv_image_desc (format->id, width, height),
+    .on_device = gst_caps_features_contains (gst_caps_get_features (caps, 0), CUV_CAPS_FEATURE),
+  };
+
+  if (format->sample == CUV_SAMPLE_F32) {
+    info->layout = packed_layout (&info->desc);
+    return gst_structure_has_name (s, CUV_FLOAT_MEDIA_TYPE);
+  }
+
+  if (!gst_structure_has_name (s, "video/x-raw") || !gst_video_info_from_caps (&video, caps))
+    return FALSE;
+
+  read_color (&video, &info->desc.color);
+  info->video_format = GST_VIDEO_INFO_FORMAT (&video);
+  info->layout.size = video.size;
+  for (int p = 0; p < format->n_planes; p++) {
+    info->layout.offsets[p] = video.offset[p];
+    info->layout.pitches[p] = video.stride[p];
+  }
+  return TRUE;
+}
+
+gboolean
+cuv_frame_info_from_caps (CuvFrameInfo *info, const GstCaps *caps, GError **error)
+{
+  if (caps && gst_caps_is_fixed (caps) && read_caps (info, caps))
+    return TRUE;
+
+  g_autofree char *text = gst_caps_to_string (caps);
+  g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+      "Cannot process \"%s\". Convert it to one of the formats and sizes that gst-inspect-1.0 "
+      "lists",
+      text);
+  return FALSE;
+}
+
+CuvFrameInfo
+cuv_frame_info_flow (int width, int height)
+{
+  CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_FLOW, width, height);
+
+  return (CuvFrameInfo){ desc, packed_layout (&desc), GST_VIDEO_FORMAT_UNKNOWN, TRUE };
+}
+
+gboolean
+cuv_frame_info_equal (const CuvFrameInfo *a, const CuvFrameInfo *b)
+{
+  return cuv_image_desc_equal (&a->desc, &b->desc) && a->on_device == b->on_device;
+}
+
+gsize
+cuv_plane_extent (const CuvImageDesc *desc, const CuvLayout *layout, int plane)
+{
+  return (gsize) layout->pitches[plane] * (cuv_plane_rows (desc, plane) - 1) +
+      cuv_plane_row_bytes (desc, plane);
+}
+
+static gboolean
+read_video_meta (
+    const CuvFrameInfo *info, const GstVideoMeta *meta, CuvLayout *layout, GError **error)
+{
+  const CuvImageDesc *desc = &info->desc;
+
+  /* Decoders describe the coded frame, which may be larger than the picture. */
+  if (meta->format != info->video_format || meta->n_planes != (guint) desc->format->n_planes ||
+      meta->width < (guint) desc->width || meta->height < (guint) desc->height) {
+    g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+        "A buffer's GstVideoMeta says %s %ux%u in %u planes, but the caps say %s %dx%d. "
+        "Its producer must make them agree",
+        meta->format ? gst_video_format_to_string (meta->format) : "UNKNOWN", meta->width,
+        meta->height, meta->n_planes, desc->format->name, desc->width, desc->height);
+    return FALSE;
+  }
+
+  for (guint p = 0; p < meta->n_planes; p++) {
+    layout->offsets[p] = meta->offset[p];
+    layout->pitches[p] = meta->stride[p];
+  }
+  return TRUE;
+}
+
+gboolean
+cuv_frame_layout (const CuvFrameInfo *info, GstBuffer *buffer, CuvLayout *layout, GError **error)
+{
+  const CuvImageDesc *desc = &info->desc;
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+
+  *layout = info->layout;
+  layout->size = gst_buffer_get_size (buffer);
+  if (meta && !read_video_meta (info, meta, layout, error))
+    return FALSE;
+
+  for (int p = 0; p < desc->format->n_planes; p++) {
+    int row_bytes = cuv_plane_row_bytes (desc, p);
+
+    if (layout->pitches[p] < row_bytes) {
+      g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+          "Plane %d of a %s %dx%d buffer has a stride of %d, but its rows take %d bytes. "
+          "Correct its GstVideoMeta, or insert videoconvert",
+          p, desc->format->name, desc->width, desc->height, layout->pitches[p], row_bytes);
+      return FALSE;
+    }
+
+    gsize extent = cuv_plane_extent (desc, layout, p);
+    if (layout->offsets[p] > layout->size || extent > layout->size - layout->offsets[p]) {
+      g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+          "A buffer of %zu bytes is too short for %s %dx%d: plane %d takes %zu bytes from offset "
+          "%zu. Correct the caps, or cut raw data into frames with rawvideoparse",
+          layout->size, desc->format->name, desc->width, desc->height, p, extent,
+          layout->offsets[p]);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+GstCaps *
+cuv_caps_with_feature (const GstCaps *caps, const char *feature)
+{
+  GstCaps *result = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++)
+    result = gst_caps_merge_structure_full (result,
+        gst_structure_copy (gst_caps_get_structure (caps, i)),
+        feature ? gst_caps_features_from_string (feature) : NULL);
+  return result;
+}
+
+GstCaps *
+cuv_caps_filter (GstCaps *caps, GstCaps *filter)
+{
+  if (!filter)
+    return caps;
+
+  GstCaps *result = gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST);
+  gst_caps_unref (caps);
+  return result;
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* One element's stream, and the frames that it has in flight.
+ *
+ * For each frame: read and write buffers, enqueue work on the stream, then submit. The lane orders
+ * that work against every other user of those buffers. It serves one thread at a time. */
+#pragma once
+
+#include "common/memory/frame-info.h"
+
+G_BEGIN_DECLS
+
+/* How far the host may run ahead of a lane's device. */
+#define CUV_FRAMES_IN_FLIGHT 3
+
+/* The buffers that a pool needs so that a producer never waits for the one it gets. */
+#define CUV_POOL_BUFFERS (CUV_FRAMES_IN_FLIGHT + 1)
+
+typedef struct CuvLane CuvLane;
+
+CuvLane *cuv_lane_new (CuvDevice *device, GError **error);
+
+/* Waits for the lane's own work. */
+void cuv_lane_free (CuvLane *lane);
+
+CuvStream *cuv_lane_stream (const CuvLane *lane);
+
+/* Gives kernels @buffer's pixels, until the submit.
+ *
+ * Aligned memory of this device, ours or nvcodec's, is used where it is. Anything else is copied.
+ * The lane may take a reference, so make changes that need a writable @buffer first. */
+gboolean cuv_lane_read (
+    CuvLane *lane, GstBuffer *buffer, const CuvFrameInfo *info, CuvImage *image, GError **error);
+
+/* Enqueues a copy of @buffer's pixels, wherever they are, to @dst. */
+gboolean cuv_lane_copy_from (CuvLane *lane, GstBuffer *buffer, const CuvFrameInfo *info,
+    const CuvImage *dst, GError **error);
+
+/* Gives work on the stream @buffer to overwrite. It must come from a CuvPool of this device. */
+gboolean cuv_lane_write (
+    CuvLane *lane, GstBuffer *buffer, const CuvFrameInfo *info, CuvImage *image, GError **error);
+
+/* Ends a frame, even one that failed, and reports any failure of the stream so far. Blocks only
+ * while more than CUV_FRAMES_IN_FLIGHT frames are unfinished. */
+gboolean cuv_lane_submit (CuvLane *lane, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvLane, cuv_lane_free)
+
+G_END_DECLS

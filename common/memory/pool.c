@@ -1,0 +1,177 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "common/memory/pool.h"
+
+struct _CuvPool {
+  GstBufferPool parent;
+
+  GstAllocator *allocator;
+  CuvFrameInfo info;
+  CuvLayout layout;
+  GError *error; /* under the object lock: why the last allocation failed */
+};
+
+G_DEFINE_TYPE (CuvPool, cuv_pool, GST_TYPE_BUFFER_POOL)
+
+static void
+add_video_meta (CuvPool *self, GstBuffer *buffer)
+{
+  const CuvImageDesc *desc = &self->info.desc;
+  gsize offsets[GST_VIDEO_MAX_PLANES] = { 0 };
+  gint strides[GST_VIDEO_MAX_PLANES] = { 0 };
+
+  for (int p = 0; p < desc->format->n_planes; p++) {
+    offsets[p] = self->layout.offsets[p];
+    strides[p] = self->layout.pitches[p];
+  }
+  gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE, self->info.video_format,
+      desc->width, desc->height, desc->format->n_planes, offsets, strides);
+}
+
+static GstFlowReturn
+cuv_pool_alloc_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
+{
+  CuvPool *self = CUV_POOL (pool);
+  GError *error = NULL;
+  GstMemory *memory = cuv_allocator_alloc (self->allocator, self->layout.size, &error);
+
+  if (!memory) {
+    GST_OBJECT_LOCK (self);
+    g_clear_error (&self->error);
+    self->error = error;
+    GST_OBJECT_UNLOCK (self);
+    return GST_FLOW_ERROR;
+  }
+
+  *buffer = gst_buffer_new ();
+  gst_buffer_append_memory (*buffer, memory);
+  if (self->info.on_device)
+    add_video_meta (self, *buffer);
+  return GST_FLOW_OK;
+}
+
+static void
+cuv_pool_finalize (GObject *object)
+{
+  CuvPool *self = CUV_POOL (object);
+
+  gst_object_unref (self->allocator);
+  g_clear_error (&self->error);
+  G_OBJECT_CLASS (cuv_pool_parent_class)->finalize (object);
+}
+
+static void
+cuv_pool_class_init (CuvPoolClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = cuv_pool_finalize;
+  GST_BUFFER_POOL_CLASS (klass)->alloc_buffer = cuv_pool_alloc_buffer;
+}
+
+static void
+cuv_pool_init (CuvPool *self)
+{
+}
+
+static void
+take_error (CuvPool *self, GError **error)
+{
+  GST_OBJECT_LOCK (self);
+  GError *failure = g_steal_pointer (&self->error);
+  GST_OBJECT_UNLOCK (self);
+
+  if (failure)
+    g_propagate_error (error, failure);
+  else
+    g_set_error (error, CUV_ERROR, CUV_ERROR_NO_MEMORY,
+        "Cannot pool %dx%d %s frames of %zu bytes. Use smaller frames", self->info.desc.width,
+        self->info.desc.height, self->info.desc.format->name, self->layout.size);
+}
+
+static gboolean
+configure (GstBufferPool *pool, GstCaps *caps, gsize size, guint count, GstAllocator *allocator)
+{
+  if (size > G_MAXUINT)
+    return FALSE;
+
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+  gst_buffer_pool_config_set_params (config, caps, (guint) size, count, 0);
+  gst_buffer_pool_config_set_allocator (config, allocator, NULL);
+  return gst_buffer_pool_set_config (pool, config);
+}
+
+CuvPool *
+cuv_pool_new (CuvStream *stream, const CuvFrameInfo *info, guint count, GError **error)
+{
+  CuvPool *self = gst_object_ref_sink (g_object_new (CUV_TYPE_POOL, NULL));
+  GstBufferPool *pool = GST_BUFFER_POOL (self);
+
+  self->allocator =
+      cuv_allocator_new (stream, info->on_device ? CUV_BLOCK_DEVICE : CUV_BLOCK_PINNED);
+  self->info = *info;
+  self->layout = info->on_device ? cuv_layout_aligned (&info->desc) : info->layout;
+
+  /* Not the pool's own minimum: a start that fails half-way leaks what it had allocated. */
+  if (!configure (pool, NULL, self->layout.size, 0, self->allocator) ||
+      !gst_buffer_pool_set_active (pool, TRUE)) {
+    take_error (self, error);
+    cuv_pool_clear (&self);
+    return NULL;
+  }
+
+  g_autoptr (GstBufferList) buffers = gst_buffer_list_new_sized (count);
+  for (guint i = 0; i < count; i++) {
+    GstBuffer *buffer = cuv_pool_acquire (self, error);
+
+    if (!buffer) {
+      cuv_pool_clear (&self);
+      return NULL;
+    }
+    gst_buffer_list_add (buffers, buffer);
+  }
+  return self;
+}
+
+GstBuffer *
+cuv_pool_acquire (CuvPool *self, GError **error)
+{
+  GstBuffer *buffer = NULL;
+
+  if (gst_buffer_pool_acquire_buffer (GST_BUFFER_POOL (self), &buffer, NULL) != GST_FLOW_OK)
+    take_error (self, error);
+  return buffer;
+}
+
+void
+cuv_pool_clear (CuvPool **pool)
+{
+  if (!*pool)
+    return;
+  cuv_allocator_trim ((*pool)->allocator);
+  gst_buffer_pool_set_active (GST_BUFFER_POOL (*pool), FALSE);
+  gst_clear_object (pool);
+}
+
+gboolean
+cuv_pool_propose_pinned (CuvStream *stream, GstQuery *query, guint count)
+{
+  CuvFrameInfo info;
+  GstCaps *caps;
+  gboolean need_pool;
+
+  gst_query_parse_allocation (query, &caps, &need_pool);
+  if (!cuv_frame_info_from_caps (&info, caps, NULL) || info.layout.size > G_MAXUINT)
+    return FALSE;
+
+  g_autoptr (GstAllocator) allocator = cuv_allocator_new (stream, CUV_BLOCK_PINNED);
+  g_autoptr (GstBufferPool) pool = NULL;
+
+  if (need_pool) {
+    /* The stock video pool, because it knows the padding that decoders ask for. */
+    pool = info.video_format ? gst_video_buffer_pool_new () : gst_buffer_pool_new ();
+    if (!configure (pool, caps, info.layout.size, count, allocator))
+      return FALSE;
+  }
+
+  gst_query_add_allocation_pool (query, pool, (guint) info.layout.size, count, 0);
+  gst_query_add_allocation_param (query, allocator, NULL);
+  return TRUE;
+}

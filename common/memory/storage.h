@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What lies behind one of our memories: a block, and the events that say who is still using it.
+ *
+ * Device work is bracketed by begin() and end(), which never block. A CPU map does block, and
+ * shows device memory through a pinned mirror. All functions are thread-safe. */
+#pragma once
+
+#include "common/device/block.h"
+
+G_BEGIN_DECLS
+
+typedef enum {
+  CUV_ACCESS_READ,
+  CUV_ACCESS_WRITE,
+} CuvAccess;
+
+typedef struct CuvStorage CuvStorage;
+
+CuvStorage *cuv_storage_new (CuvStream *stream, CuvBlockKind kind, gsize size, GError **error);
+
+/* Frees the block once its last users have finished, without waiting for them. */
+void cuv_storage_free (CuvStorage *storage);
+
+const CuvBlock *cuv_storage_block (const CuvStorage *storage);
+
+/* Orders @stream after the last write and, for CUV_ACCESS_WRITE, after the reads as well. */
+void cuv_storage_begin (CuvStorage *storage, CuvAccess access, CuvStream *stream);
+
+/* Notes that the access lasts until @event. */
+void cuv_storage_end (CuvStorage *storage, CuvAccess access, CuvEvent *event);
+
+/* Waits until the host can see the current bytes, or change them. */
+guint8 *cuv_storage_map (CuvStorage *storage, CuvAccess access, GError **error);
+void cuv_storage_unmap (CuvStorage *storage, CuvAccess access);
+
+G_END_DECLS
