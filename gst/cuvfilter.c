@@ -1,0 +1,360 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/cuvfilter.h"
+
+#include "common/memory/flow-meta.h"
+
+GST_DEBUG_CATEGORY_STATIC (cuv_filter_debug);
+#define GST_CAT_DEFAULT cuv_filter_debug
+
+enum {
+  PROP_DEVICE_ID = 1,
+};
+
+G_DEFINE_ABSTRACT_TYPE (CuvFilter, cuv_filter, GST_TYPE_BASE_TRANSFORM)
+#define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (cuv_filter_parent_class)
+
+void
+cuv_element_class_add_pads (gpointer klass, const char *sink_caps, const char *src_caps)
+{
+  g_autoptr (GstCaps) sink = gst_caps_from_string (sink_caps);
+  g_autoptr (GstCaps) src = gst_caps_from_string (src_caps);
+
+  gst_element_class_add_pad_template (
+      klass, gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, sink));
+  gst_element_class_add_pad_template (
+      klass, gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, src));
+}
+
+void
+cuv_element_post_error (gpointer element, const GError *error)
+{
+  GQuark domain = GST_RESOURCE_ERROR;
+  int code = GST_RESOURCE_ERROR_FAILED;
+
+  if (g_error_matches (error, CUV_ERROR, CUV_ERROR_NO_DEVICE)) {
+    code = GST_RESOURCE_ERROR_NOT_FOUND;
+  } else if (g_error_matches (error, CUV_ERROR, CUV_ERROR_NO_MEMORY)) {
+    code = GST_RESOURCE_ERROR_NO_SPACE_LEFT;
+  } else if (g_error_matches (error, CUV_ERROR, CUV_ERROR_SETTINGS)) {
+    code = GST_RESOURCE_ERROR_SETTINGS;
+  } else if (g_error_matches (error, CUV_ERROR, CUV_ERROR_BAD_FRAME)) {
+    domain = GST_STREAM_ERROR;
+    code = GST_STREAM_ERROR_FORMAT;
+  }
+  gst_element_message_full (element, GST_MESSAGE_ERROR, domain, code,
+      g_strconcat (error->message, ".", NULL), NULL, __FILE__, GST_FUNCTION, __LINE__);
+}
+
+void
+cuv_filter_request_configure (CuvFilter *self)
+{
+  g_atomic_int_set (&self->needs_configure, TRUE);
+}
+
+gboolean
+cuv_filter_access (CuvFilter *self, GstBuffer *inbuf, CuvImage *in, GstBuffer *outbuf,
+    CuvImage *out, GError **error)
+{
+  return cuv_lane_read (self->lane, inbuf, &self->in_info, in, error) &&
+      cuv_lane_write (self->lane, outbuf, &self->out_info, out, error);
+}
+
+CuvFlowRead
+cuv_filter_read_flow (CuvFilter *self, GstBuffer *inbuf, CuvImage *flow, GError **error)
+{
+  const CuvFlowMeta *meta = cuv_buffer_get_flow (inbuf);
+
+  if (!meta) {
+    if (self->has_seen_flow || ++self->frames_without_flow < 2)
+      return CUV_FLOW_READ_NONE;
+    g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+        "The frames carry no flow. Put cudaflowtvl1 before this element, "
+        "and after any that scales or warps the picture");
+    return CUV_FLOW_READ_ERROR;
+  }
+
+  CuvFrameInfo info = cuv_frame_info_flow (self->in_info.desc.width, self->in_info.desc.height);
+  self->has_seen_flow = TRUE;
+  if (!cuv_lane_read (
+          self->lane, meta->forward ? meta->forward : meta->backward, &info, flow, error))
+    return CUV_FLOW_READ_ERROR;
+  return meta->forward ? CUV_FLOW_READ_FORWARD : CUV_FLOW_READ_BACKWARD;
+}
+
+static gboolean
+has_tag (GType api, const char *tag)
+{
+  return gst_meta_api_type_has_tag (api, g_quark_from_static_string (tag));
+}
+
+gboolean
+cuv_meta_api_is_geometric (GType api)
+{
+  return has_tag (api, GST_META_TAG_VIDEO_SIZE_STR) ||
+      has_tag (api, GST_META_TAG_VIDEO_ORIENTATION_STR);
+}
+
+static gboolean
+cuv_filter_start (GstBaseTransform *trans)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (cuv_choice_start (GST_ELEMENT (trans), &CUV_FILTER (trans)->choice, &error))
+    return TRUE;
+  cuv_element_post_error (trans, error);
+  return FALSE;
+}
+
+static gboolean
+cuv_filter_stop (GstBaseTransform *trans)
+{
+  CuvFilter *self = CUV_FILTER (trans);
+  CuvFilterClass *klass = CUV_FILTER_GET_CLASS (self);
+
+  if (klass->release)
+    klass->release (self);
+  cuv_pool_clear (&self->pool);
+  g_clear_pointer (&self->lane, cuv_lane_free);
+  cuv_choice_stop (GST_ELEMENT (self), &self->choice);
+
+  self->stream = NULL;
+  self->in_info = self->out_info = (CuvFrameInfo){ 0 };
+  self->downstream_buffers = self->frames_without_flow = 0;
+  self->has_seen_flow = FALSE;
+  return TRUE;
+}
+
+static gboolean
+open_lane (CuvFilter *self, GError **error)
+{
+  CuvDevice *device = cuv_choice_settle (GST_ELEMENT (self), &self->choice, error);
+
+  if (!device || !(self->lane = cuv_lane_new (device, error)))
+    return FALSE;
+  self->stream = cuv_lane_stream (self->lane);
+  GST_INFO_OBJECT (
+      self, "on device %d, %s", cuv_device_info (device)->id, cuv_device_info (device)->name);
+  return TRUE;
+}
+
+static gboolean
+apply_caps (CuvFilter *self, GstCaps *incaps, GstCaps *outcaps, GError **error)
+{
+  CuvFilterClass *klass = CUV_FILTER_GET_CLASS (self);
+  CuvFrameInfo in, out;
+
+  if ((!self->lane && !open_lane (self, error)) || !cuv_frame_info_from_caps (&in, incaps, error))
+    return FALSE;
+  if (!cuv_frame_info_equal (&in, &self->in_info)) {
+    self->in_info = in;
+    self->frames_without_flow = 0;
+    cuv_filter_request_configure (self);
+  }
+
+  if (klass->describe_output)
+    klass->describe_output (self, &out);
+  else if (!cuv_frame_info_from_caps (&out, outcaps, error))
+    return FALSE;
+  if (!cuv_frame_info_equal (&out, &self->out_info)) {
+    self->out_info = out;
+    cuv_pool_clear (&self->pool);
+    cuv_filter_request_configure (self);
+  }
+  return TRUE;
+}
+
+static gboolean
+cuv_filter_set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (apply_caps (CUV_FILTER (trans), incaps, outcaps, &error))
+    return TRUE;
+  cuv_element_post_error (trans, error);
+  return FALSE;
+}
+
+static gboolean
+cuv_filter_query (GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
+{
+  return cuv_choice_answer (GST_ELEMENT (trans), &CUV_FILTER (trans)->choice, query) ||
+      PARENT_CLASS->query (trans, direction, query);
+}
+
+static gboolean
+cuv_filter_propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
+{
+  /* Where buffers go through untouched, downstream has a say; it need not answer. */
+  if (!decide_query)
+    PARENT_CLASS->propose_allocation (trans, NULL, query);
+  if (!gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
+    gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  return TRUE;
+}
+
+/* We keep the pool ourselves. GstBaseTransform would replace it at every RECONFIGURE event, and
+ * sinks send one whenever their window is resized. */
+static gboolean
+cuv_filter_decide_allocation (GstBaseTransform *trans, GstQuery *query)
+{
+  CuvFilter *self = CUV_FILTER (trans);
+
+  self->downstream_buffers = 0;
+  for (guint i = gst_query_get_n_allocation_pools (query); i-- > 0;) {
+    gst_query_parse_nth_allocation_pool (query, i, NULL, NULL, &self->downstream_buffers, NULL);
+    gst_query_remove_nth_allocation_pool (query, i);
+  }
+  return TRUE;
+}
+
+static GstFlowReturn
+cuv_filter_prepare_output_buffer (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer **outbuf)
+{
+  CuvFilter *self = CUV_FILTER (trans);
+  g_autoptr (GError) error = NULL;
+
+  if (gst_base_transform_is_passthrough (trans) || gst_base_transform_is_in_place (trans))
+    return PARENT_CLASS->prepare_output_buffer (trans, inbuf, outbuf);
+
+  if (!self->pool)
+    self->pool = cuv_pool_new (
+        self->stream, &self->out_info, CUV_POOL_BUFFERS + self->downstream_buffers, &error);
+  if (!self->pool || !(*outbuf = cuv_pool_acquire (self->pool, &error))) {
+    cuv_element_post_error (self, error);
+    return GST_FLOW_ERROR;
+  }
+
+  GST_BASE_TRANSFORM_GET_CLASS (trans)->copy_metadata (trans, inbuf, *outbuf);
+  return GST_FLOW_OK;
+}
+
+/* A meta survives unless it describes something that has changed. */
+static gboolean
+cuv_filter_transform_meta (
+    GstBaseTransform *trans, GstBuffer *outbuf, GstMeta *meta, GstBuffer *inbuf)
+{
+  const CuvImageDesc *in = &CUV_FILTER (trans)->in_info.desc;
+  const CuvImageDesc *out = &CUV_FILTER (trans)->out_info.desc;
+  GType api = meta->info->api;
+
+  if (api == GST_PARENT_BUFFER_META_API_TYPE)
+    return FALSE;
+  if (in->format != out->format && has_tag (api, GST_META_TAG_VIDEO_COLORSPACE_STR))
+    return FALSE;
+  return (in->width == out->width && in->height == out->height) || !cuv_meta_api_is_geometric (api);
+}
+
+static void
+cuv_filter_before_transform (GstBaseTransform *trans, GstBuffer *buffer)
+{
+  GstClockTime time =
+      gst_segment_to_stream_time (&trans->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
+
+  if (GST_CLOCK_TIME_IS_VALID (time))
+    gst_object_sync_values (GST_OBJECT (trans), time);
+}
+
+static GstFlowReturn
+cuv_filter_transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
+{
+  CuvFilter *self = CUV_FILTER (trans);
+  CuvFilterClass *klass = CUV_FILTER_GET_CLASS (self);
+  g_autoptr (GError) error = NULL;
+  GstFlowReturn ret = GST_FLOW_ERROR;
+
+  if (g_atomic_int_compare_and_exchange (&self->needs_configure, TRUE, FALSE) && klass->configure &&
+      !klass->configure (self, &error))
+    cuv_filter_request_configure (self);
+  else
+    ret = klass->process (self, inbuf, outbuf, &error);
+
+  if (!cuv_lane_submit (self->lane, error ? NULL : &error))
+    ret = GST_FLOW_ERROR;
+  if (error)
+    cuv_element_post_error (self, error);
+  return ret;
+}
+
+static GstFlowReturn
+cuv_filter_transform_ip (GstBaseTransform *trans, GstBuffer *buffer)
+{
+  return cuv_filter_transform (trans, buffer, buffer);
+}
+
+static gboolean
+cuv_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
+{
+  CuvFilter *self = CUV_FILTER (trans);
+  CuvFilterClass *klass = CUV_FILTER_GET_CLASS (self);
+  g_autoptr (GError) error = NULL;
+
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_FLUSH_STOP:
+    case GST_EVENT_STREAM_START:
+      self->frames_without_flow = 0;
+      if (klass->restart)
+        klass->restart (self);
+      break;
+    case GST_EVENT_EOS:
+      /* A failure in the last frames must reach the application before the end does. */
+      if (self->stream && !cuv_stream_sync (self->stream, &error))
+        cuv_element_post_error (self, error);
+      break;
+    default:
+      break;
+  }
+  return PARENT_CLASS->sink_event (trans, event);
+}
+
+static void
+cuv_filter_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  g_return_if_fail (id == PROP_DEVICE_ID);
+
+  GST_OBJECT_LOCK (object);
+  CUV_FILTER (object)->choice.requested = g_value_get_int (value);
+  GST_OBJECT_UNLOCK (object);
+}
+
+static void
+cuv_filter_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_return_if_fail (id == PROP_DEVICE_ID);
+
+  GST_OBJECT_LOCK (object);
+  g_value_set_int (value, CUV_FILTER (object)->choice.requested);
+  GST_OBJECT_UNLOCK (object);
+}
+
+static void
+cuv_filter_class_init (CuvFilterClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
+
+  object_class->set_property = cuv_filter_set_property;
+  object_class->get_property = cuv_filter_get_property;
+  g_object_class_install_property (object_class, PROP_DEVICE_ID, cuv_device_id_param_spec ());
+
+  trans_class->start = cuv_filter_start;
+  trans_class->stop = cuv_filter_stop;
+  trans_class->set_caps = cuv_filter_set_caps;
+  trans_class->query = cuv_filter_query;
+  trans_class->sink_event = cuv_filter_sink_event;
+  trans_class->propose_allocation = cuv_filter_propose_allocation;
+  trans_class->decide_allocation = cuv_filter_decide_allocation;
+  trans_class->before_transform = cuv_filter_before_transform;
+  trans_class->prepare_output_buffer = cuv_filter_prepare_output_buffer;
+  trans_class->transform_meta = cuv_filter_transform_meta;
+  trans_class->transform = cuv_filter_transform;
+  trans_class->transform_ip = cuv_filter_transform_ip;
+  trans_class->transform_ip_on_passthrough = FALSE;
+
+  GST_DEBUG_CATEGORY_INIT (cuv_filter_debug, "cuvfilter", 0, "CUDA vision filter base class");
+}
+
+static void
+cuv_filter_init (CuvFilter *self)
+{
+  self->choice.requested = CUV_DEVICE_AUTO;
+}

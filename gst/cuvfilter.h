@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The base class of our filters. It chooses the device, owns the stream and the source pad's pool,
+ * carries metadata across and reports errors, so that an element only has to enqueue its work. */
+#pragma once
+
+#include <gst/base/gstbasetransform.h>
+
+#include "common/memory/context.h"
+#include "common/memory/lane.h"
+#include "common/memory/pool.h"
+
+G_BEGIN_DECLS
+
+/* The flags of a property that may change at any time. */
+#define CUV_PARAM_LIVE \
+  (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING | GST_PARAM_CONTROLLABLE)
+
+#define CUV_AUTHOR "The gst-cudavision authors"
+
+#define CUV_TYPE_FILTER (cuv_filter_get_type ())
+#define CUV_FILTER(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUV_TYPE_FILTER, CuvFilter))
+#define CUV_FILTER_CLASS(klass) (G_TYPE_CHECK_CLASS_CAST ((klass), CUV_TYPE_FILTER, CuvFilterClass))
+#define CUV_FILTER_GET_CLASS(object) \
+  (G_TYPE_INSTANCE_GET_CLASS ((object), CUV_TYPE_FILTER, CuvFilterClass))
+
+typedef struct {
+  GstBaseTransform parent;
+
+  /* For subclasses, in the streaming thread, from configure() on. */
+  CuvLane *lane;
+  CuvStream *stream;
+  CuvFrameInfo in_info;
+  CuvFrameInfo out_info;
+
+  /*< private >*/
+  CuvDeviceChoice choice;
+  CuvPool *pool;
+  guint downstream_buffers;
+  gint needs_configure;
+  gboolean has_seen_flow;
+  guint frames_without_flow;
+} CuvFilter;
+
+/* All of these run in the streaming thread, or while it is stopped. Only process() is required. */
+typedef struct {
+  GstBaseTransformClass parent_class;
+
+  /* Describes an output that is not video. By default out_info comes from the caps. */
+  void (*describe_output) (CuvFilter *filter, CuvFrameInfo *info);
+
+  /* Allocates all that process() needs, in place of what it had. Called before the next frame
+   * whenever in_info or out_info has changed, or after cuv_filter_request_configure(). */
+  gboolean (*configure) (CuvFilter *filter, GError **error);
+
+  /* Frees what configure() allocated, if anything, when the element stops. */
+  void (*release) (CuvFilter *filter);
+
+  /* Forgets earlier frames: after a flush, or at the start of a new stream. */
+  void (*restart) (CuvFilter *filter);
+
+  /* Enqueues one frame's work on filter->stream, reaching the buffers through filter->lane.
+   * After gst_base_transform_set_in_place(), @outbuf is @inbuf and only its metas may change.
+   * Returns OK, GST_BASE_TRANSFORM_FLOW_DROPPED, or ERROR with @error set. */
+  GstFlowReturn (*process) (CuvFilter *filter, GstBuffer *inbuf, GstBuffer *outbuf, GError **error);
+} CuvFilterClass;
+
+GType cuv_filter_get_type (void);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvFilter, gst_object_unref)
+
+void cuv_element_class_add_pads (gpointer klass, const char *sink_caps, const char *src_caps);
+
+/* Posts @error on the bus, under the GStreamer error code nearest to it. */
+void cuv_element_post_error (gpointer element, const GError *error);
+
+/* From any thread. */
+void cuv_filter_request_configure (CuvFilter *filter);
+
+/* For process(): reads @inbuf and writes @outbuf. */
+gboolean cuv_filter_access (CuvFilter *filter, GstBuffer *inbuf, CuvImage *in, GstBuffer *outbuf,
+    CuvImage *out, GError **error);
+
+typedef enum {
+  CUV_FLOW_READ_ERROR,
+  CUV_FLOW_READ_NONE, /* normal for the first frame of a stream */
+  CUV_FLOW_READ_FORWARD,
+  CUV_FLOW_READ_BACKWARD,
+} CuvFlowRead;
+
+/* For process(): reads @inbuf's forward flow or, if it has none, its backward flow. It is an error
+ * if nothing upstream computes flow. */
+CuvFlowRead cuv_filter_read_flow (
+    CuvFilter *filter, GstBuffer *inbuf, CuvImage *flow, GError **error);
+
+/* Whether metas of type @api describe places in the picture. */
+gboolean cuv_meta_api_is_geometric (GType api);
+
+G_END_DECLS

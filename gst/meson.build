@@ -1,0 +1,13 @@
+plugin = shared_module('gstcudavision',
+  'cuvdownload.c',
+  'cuvfilter.c',
+  'cuvtransfer.c',
+  'cuvupload.c',
+  'names.c',
+  'plugin.c',
+  dependencies: [gst_deps, gst_gl_dep, kernels_dep, cc.find_library('dl', required: false)],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0',
+  install_rpath: '$ORIGIN/..',
+)

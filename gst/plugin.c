@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "config.h"
+
+#include "gst/cuvdownload.h"
+#include "gst/cuvupload.h"
+#include "gst/names.h"
+
+static gboolean
+plugin_init (GstPlugin *plugin)
+{
+  const struct {
+    const char *name;
+    GType type;
+  } elements[] = {
+    { "cuvdownload", CUV_TYPE_DOWNLOAD },
+    { "cuvupload", CUV_TYPE_UPLOAD },
+  };
+
+  if (!cuv_nvcodec_takes_names (plugin) &&
+      !(gst_element_register (plugin, "cudaupload", GST_RANK_NONE, CUV_TYPE_UPLOAD) &&
+          gst_element_register (plugin, "cudadownload", GST_RANK_NONE, CUV_TYPE_DOWNLOAD)))
+    return FALSE;
+
+  for (guint i = 0; i < G_N_ELEMENTS (elements); i++) {
+    if (!gst_element_register (plugin, elements[i].name, GST_RANK_NONE, elements[i].type))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, cudavision,
+    "Optical flow, morphology, warping and display that keep video on the GPU", plugin_init,
+    VERSION, "LGPL", PACKAGE, "Unknown package origin")

@@ -1,0 +1,60 @@
+# Each operator's folder adds its host code to kernel_sources, its .cu files to kernel_modules
+# (NAME: file, which becomes `cuv_module_NAME`) and any library it needs to kernel_deps.
+kernel_sources = []
+kernel_modules = {}
+kernel_deps = []
+
+subdir('convert')
+
+subdir('flowview')
+
+subdir('morph')
+
+subdir('tvl1')
+
+subdir('warp')
+
+nvcc_args = ['-std=c++14', '-O3', '-I' + meson.project_source_root()]
+if get_option('werror')
+  nvcc_args += ['-Werror', 'all-warnings']
+endif
+
+if nvcc.found()
+  gpu_archs = get_option('gpu_archs')
+  if gpu_archs.length() == 0
+    # Machine code also runs on later GPUs of its major version. 53, 62, 72, 87 and 110 are Jetsons.
+    nvcc_help = run_command(nvcc, '--help', check: true).stdout()
+    foreach arch : ['53', '60', '62', '70', '72', '75', '80', '86', '87', '90', '100', '110', '120']
+      if nvcc_help.contains('\'sm_@0@\''.format(arch))
+        gpu_archs += arch
+      endif
+    endforeach
+  endif
+  foreach arch : gpu_archs
+    nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+  endforeach
+  # PTX, for GPUs newer than the toolkit.
+  nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_archs[-1])
+endif
+
+fatbin_command = [nvcc, nvcc_args, '-fatbin', '-Xfatbin=-compress-all', '-MD', '-MF', '@DEPFILE@',
+  '-o', '@OUTPUT@', '@INPUT@']
+embed = [python, files('embed.py')]
+
+foreach name, source : kernel_modules
+  fatbin = []
+  if nvcc.found()
+    fatbin = custom_target(input: source, output: name + '.fatbin', depfile: name + '.fatbin.d',
+      command: fatbin_command)
+  endif
+  kernel_sources += custom_target(output: name + '-module.c',
+    command: [embed, name, '@OUTPUT@', fatbin])
+endforeach
+
+kernels_lib = static_library('cuvkernels', kernel_sources,
+  # The CPU back end depends on loops that vectorise.
+  c_args: ['-O3', '-fno-math-errno', '-fno-trapping-math'],
+  dependencies: [libcuv_dep, kernel_deps],
+  gnu_symbol_visibility: 'hidden',
+)
+kernels_dep = declare_dependency(link_with: kernels_lib, dependencies: [libcuv_dep, kernel_deps])

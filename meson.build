@@ -1,0 +1,57 @@
+project('gst-cudavision', 'c',
+  version: '0.1.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=gnu11', 'cpp_std=gnu++17', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+python = find_program('python3')
+root_inc = include_directories('.')
+
+glib_req = '>= 2.56'
+gst_req = '>= 1.14'
+glib_deps = [
+  dependency('glib-2.0', version: glib_req, include_type: 'system'),
+  dependency('gmodule-no-export-2.0', version: glib_req, include_type: 'system'),
+  cc.find_library('m', required: false),
+]
+gst_deps = glib_deps
+foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
+  gst_deps += dependency(name, version: gst_req, include_type: 'system')
+endforeach
+gst_gl_dep = dependency('gstreamer-gl-1.0', version: gst_req, include_type: 'system')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56',
+  cc.get_supported_arguments(
+    '-Wno-unused-parameter',
+    '-Wno-missing-field-initializers',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wvla',
+  ),
+  language: 'c',
+)
+
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+
+config = configuration_data()
+config.set_quoted('PACKAGE', meson.project_name())
+config.set_quoted('VERSION', meson.project_version())
+config.set10('CUV_HAVE_KERNELS', nvcc.found())
+configure_file(output: 'config.h', configuration: config)
+
+subdir('common')
+subdir('kernels')
+subdir('gst')
+if not get_option('tests').disabled()
+  subdir('tests')
+endif
+
+if nvcc.found()
+  summary('Back ends', 'CUDA (sm_@0@) and CPU'.format(', sm_'.join(gpu_archs)))
+else
+  summary('Back ends', 'CPU only: built without nvcc. For the GPU, install the CUDA toolkit and set up again')
+endif
