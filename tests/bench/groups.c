@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tests/bench/bench.h"
+
+void
+bench_copy (void)
+{
+  const gsize bytes = (gsize) 3840 * 2160 * 4;
+  double us = bench_copy_limit (bytes);
+
+  bench_row ("Copy kernel, 4K RGBA", us, "us", BENCH_NO_TARGET, "%.0f GB/s read and written",
+      2e-3 * (double) bytes / us);
+}
+
+const BenchGroup bench_groups[] = {
+  { "copy", bench_copy },
+  { NULL },
+};

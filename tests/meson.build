@@ -1,0 +1,43 @@
+gst_check_dep = dependency('gstreamer-check-1.0', version: gst_req, include_type: 'system',
+  required: get_option('tests'))
+gst_app_dep = dependency('gstreamer-app-1.0', version: gst_req, include_type: 'system',
+  required: get_option('tests'))
+if not gst_check_dep.found() or not gst_app_dep.found()
+  subdir_done()
+endif
+
+test_deps = [gst_deps, gst_check_dep, gst_app_dep, kernels_dep]
+support_dep = declare_dependency(
+  link_with: static_library('support',
+    'support/harness.c',
+    'support/picture.c',
+    'support/scene.c',
+    'support/test.c',
+    dependencies: test_deps,
+  ),
+  dependencies: test_deps,
+)
+
+# tests/FOLDER/NAME.c becomes the program FOLDER-NAME, which runs once on each back end.
+test_programs = [
+  'elements/transfer',
+]
+
+test_env = {
+  'GST_PLUGIN_PATH': meson.project_build_root() / 'gst',
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+}
+backends = {
+  'cpu': test_env + {'CUV_BACKEND': 'cpu'},
+  'gpu': test_env + {'CUV_BACKEND': 'cuda'},
+}
+
+foreach program : test_programs
+  name = program.replace('/', '-')
+  exe = executable(name, program + '.c', dependencies: support_dep)
+  foreach backend, env : backends
+    test(name, exe, suite: backend, env: env, depends: plugin, timeout: 300)
+  endforeach
+endforeach
+
+subdir('bench')
