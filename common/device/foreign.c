@@ -28,6 +28,12 @@ cuv_device_cuda_context (CuvDevice *device)
   return device->context;
 }
 
+void *
+cuv_stream_cuda_stream (CuvStream *stream)
+{
+  return stream->handle;
+}
+
 int
 cuv_cuda_device_count (void)
 {

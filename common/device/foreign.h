@@ -2,7 +2,7 @@
 /* Meeting other users of CUDA in the same process. */
 #pragma once
 
-#include "common/device/device.h"
+#include "common/device/stream.h"
 
 G_BEGIN_DECLS
 
@@ -15,8 +15,9 @@ typedef enum {
 /* Asks the driver what work on @device can do with @pointer. */
 CuvReach cuv_device_reach (CuvDevice *device, const void *pointer);
 
-/* The CUcontext of a CUDA device. */
+/* The CUcontext of a CUDA device, and the CUstream of one of its streams. */
 void *cuv_device_cuda_context (CuvDevice *device);
+void *cuv_stream_cuda_stream (CuvStream *stream);
 
 /* The number of GPUs that the driver shows, whatever CUV_BACKEND says. It creates no context. */
 int cuv_cuda_device_count (void);
