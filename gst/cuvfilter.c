@@ -247,9 +247,12 @@ cuv_filter_transform_meta (
 static void
 cuv_filter_before_transform (GstBaseTransform *trans, GstBuffer *buffer)
 {
+  /* File sources that are given caps stay in bytes. */
+  if (trans->segment.format != GST_FORMAT_TIME)
+    return;
+
   GstClockTime time =
       gst_segment_to_stream_time (&trans->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
-
   if (GST_CLOCK_TIME_IS_VALID (time))
     gst_object_sync_values (GST_OBJECT (trans), time);
 }
