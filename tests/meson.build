@@ -41,3 +41,4 @@ foreach program : test_programs
 endforeach
 
 subdir('bench')
+subdir('reference')

@@ -1,0 +1,14 @@
+# test_NAME.py checks the CPU back end against OpenCV, through gst-launch-1.0.
+reference_tests = [
+  'transfer',
+]
+
+# The distribution's interpreter is the one that has its python3-opencv.
+system_python = find_program('/usr/bin/python3', 'python3')
+run_or_skip = files('run-or-skip.py')
+
+foreach name : reference_tests
+  test('reference-' + name, system_python, args: [run_or_skip, files('test_@0@.py'.format(name))],
+    suite: 'reference', env: backends['cpu'] + {'PYTHONDONTWRITEBYTECODE': '1'}, depends: plugin,
+    timeout: 300)
+endforeach
