@@ -1,6 +1,7 @@
 bench_sources = files(
   'bench.c',
   'groups.c',
+  'npp.c',
 )
 
 bench_modules = {
