@@ -21,6 +21,7 @@ support_dep = declare_dependency(
 # tests/FOLDER/NAME.c becomes the program FOLDER-NAME, which runs once on each back end.
 test_programs = [
   'elements/transfer',
+  'kernels/convert',
 ]
 
 test_env = {

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Converts between any two picture formats, colour matrices, ranges and sizes, in one pass.
+ *
+ * It averages by area where it shrinks and interpolates linearly where it enlarges, chroma too.
+ * Alpha is opaque unless both formats have it, and padding bytes are 255. */
+#pragma once
+
+#include "common/device/image.h"
+
+G_BEGIN_DECLS
+
+typedef struct CuvConvert CuvConvert;
+
+CuvConvert *cuv_convert_new (
+    CuvStream *stream, const CuvImageDesc *in, const CuvImageDesc *out, GError **error);
+
+/* The images are as described to cuv_convert_new(), and do not overlap. */
+void cuv_convert_run (CuvConvert *convert, const CuvImage *in, const CuvImage *out);
+
+void cuv_convert_free (CuvConvert *convert);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvConvert, cuv_convert_free)
+
+G_END_DECLS

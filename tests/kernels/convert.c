@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The convert operator, against the textbook formulas in double precision. */
+#include <math.h>
+
+#include "kernels/convert/convert.h"
+#include "tests/support/picture.h"
+#include "tests/support/test.h"
+
+static Picture *
+convert_on (CuvStream *stream, const Picture *picture, const CuvImageDesc *desc)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (CuvConvert) convert = cuv_convert_new (stream, &picture->image.desc, desc, &error);
+  CuvImage in, out;
+
+  g_assert_no_error (error);
+
+  g_autoptr (CuvBlock) in_block G_GNUC_UNUSED = picture_upload (stream, picture, &in);
+  g_autoptr (CuvBlock) out_block G_GNUC_UNUSED = picture_alloc_poisoned (stream, desc, &out);
+  cuv_convert_run (convert, &in, &out);
+  return picture_download (stream, &out);
+}
+
+/* A stretch of one axis, as fractions of the picture's side. */
+typedef struct {
+  double centre, length;
+} Extent;
+
+static Extent
+sample_extent (int index, int size, int shift, gboolean cosited)
+{
+  double pixels = 1 << shift;
+
+  return (Extent){ (index * pixels + (cosited ? 0.5 : pixels / 2)) / size, pixels / size };
+}
+
+/* The share of @sample in the mean over @wanted, which is widened to one sample at least. */
+static double
+share (Extent wanted, Extent sample)
+{
+  double length = MAX (wanted.length, sample.length);
+  double overlap = (length + sample.length) / 2 - fabs (wanted.centre - sample.centre);
+
+  return CLAMP (overlap, 0, sample.length) / length;
+}
+
+static double
+mean (const Picture *picture, int c, Extent across, Extent down)
+{
+  const CuvImageDesc *desc = &picture->image.desc;
+  const CuvComponent *component = &desc->format->components[c];
+  CuvChannel channel = cuv_image_channel (&picture->image, c);
+  double columns = desc->width / exp2 (component->shift_x);
+  double rows = desc->height / exp2 (component->shift_y), sum = 0;
+
+  for (int y = (int) ((down.centre - down.length) * rows) - 2;
+       y < (down.centre + down.length) * rows + 2; y++) {
+    double weight =
+        share (down, sample_extent (y, desc->height, component->shift_y, desc->color.cosited_y));
+
+    for (int x = (int) ((across.centre - across.length) * columns) - 2;
+         weight > 0 && x < (across.centre + across.length) * columns + 2; x++) {
+      sum += weight *
+          share (
+              across, sample_extent (x, desc->width, component->shift_x, desc->color.cosited_x)) *
+          picture_get (
+              picture, c, CLAMP (x, 0, channel.width - 1), CLAMP (y, 0, channel.height - 1));
+    }
+  }
+  return sum;
+}
+
+static void
+levels (const CuvImageDesc *desc, double *black, double *white)
+{
+  gboolean deep = desc->format->sample == CUV_SAMPLE_U16, limited = desc->color.limited_range;
+
+  *black = !limited ? 0 : deep ? 4096 : 16;
+  *white = limited ? (deep ? 60160 : 235) : (deep ? 65535 : 255);
+  if (desc->format->sample == CUV_SAMPLE_F32)
+    *white = 1;
+}
+
+static void
+mean_rgba (const Picture *picture, Extent across, Extent down, double rgba[4])
+{
+  const CuvImageDesc *desc = &picture->image.desc;
+  double kr = desc->color.kr, kb = desc->color.kb, kg = 1 - kr - kb, black, white, v[4];
+
+  for (int c = 0; c < desc->format->n_components; c++)
+    v[c] = mean (picture, c, across, down);
+  levels (desc, &black, &white);
+  for (int c = 0; c < 3; c++)
+    rgba[c] = (v[desc->format->model == CUV_MODEL_RGB ? c : 0] - black) / (white - black);
+  rgba[3] = desc->format->has_alpha ? v[3] / 255 : 1;
+
+  if (desc->format->model == CUV_MODEL_YUV) {
+    double range = desc->color.limited_range ? 224 : 255;
+    double pb = (v[1] - 128) / range, pr = (v[2] - 128) / range;
+
+    rgba[0] += (2 - 2 * kr) * pr;
+    rgba[1] -= (2 - 2 * kb) * kb / kg * pb + (2 - 2 * kr) * kr / kg * pr;
+    rgba[2] += (2 - 2 * kb) * pb;
+  }
+}
+
+/* Not rounded. */
+static double
+expected_sample (const Picture *in, const CuvImageDesc *desc, int c, int x, int y)
+{
+  const CuvComponent *component = &desc->format->components[c];
+  double kr = desc->color.kr, kb = desc->color.kb, black, white, rgba[4];
+
+  mean_rgba (in, sample_extent (x, desc->width, component->shift_x, desc->color.cosited_x),
+      sample_extent (y, desc->height, component->shift_y, desc->color.cosited_y), rgba);
+  levels (desc, &black, &white);
+
+  double luma = kr * rgba[0] + (1 - kr - kb) * rgba[1] + kb * rgba[2];
+  if (c == 3)
+    return desc->format->has_alpha ? 255 * rgba[3] : 255;
+  if (desc->format->model == CUV_MODEL_RGB || c == 0)
+    return black + (white - black) * (desc->format->model == CUV_MODEL_RGB ? rgba[c] : luma);
+  return 128 +
+      (desc->color.limited_range ? 112 : 127.5) *
+      (c == 1 ? (rgba[2] - luma) / (1 - kb) : (rgba[0] - luma) / (1 - kr));
+}
+
+static void
+check_conversion (const CuvImageDesc *from, const CuvImageDesc *to, guint32 seed)
+{
+  g_autoptr (Picture) in = picture_new_random (from, seed);
+  g_autoptr (Picture) out = convert_on (test_stream (), in, to);
+  gboolean is_float = to->format->sample == CUV_SAMPLE_F32;
+  double largest = to->format->sample == CUV_SAMPLE_U16 ? 65535 : 255;
+  double tolerance = is_float ? 4e-6 : 0.5 + 4e-6 * largest;
+
+  for (int c = 0; c < to->format->n_components; c++) {
+    CuvChannel channel = cuv_image_channel (&out->image, c);
+
+    for (int y = 0; y < channel.height; y++) {
+      for (int x = 0; x < channel.width; x++) {
+        double expected = expected_sample (in, to, c, x, y), got = picture_get (out, c, x, y);
+
+        if (!(fabs (got - (is_float ? expected : CLAMP (expected, 0, largest))) <= tolerance))
+          g_error ("%s %dx%d to %s %dx%d, seed %u: component %d at (%d, %d) is %.7g, not %.7g",
+              from->format->name, from->width, from->height, to->format->name, to->width,
+              to->height, seed, c, x, y, got, expected);
+      }
+    }
+  }
+
+  if (cuv_device_info (test_device ())->is_cuda) {
+    g_autoptr (Picture) on_cpu = convert_on (test_cpu_stream (), in, to);
+
+    g_assert_cmpfloat (picture_max_difference (out, on_cpu), <=, is_float ? tolerance : 1);
+  }
+}
+
+static CuvImageDesc
+random_desc (GRand *random, CuvFormatId format, int width, int height)
+{
+  CuvImageDesc desc = cuv_image_desc (format, width, height);
+
+  if (format != CUV_FORMAT_GRAY32F)
+    desc.color.limited_range = g_rand_boolean (random);
+  if (desc.format->model == CUV_MODEL_YUV) {
+    if (g_rand_boolean (random)) {
+      desc.color.kr = 0.2126f;
+      desc.color.kb = 0.0722f;
+    }
+    desc.color.cosited_x = g_rand_boolean (random);
+    desc.color.cosited_y = g_rand_int_range (random, 0, 4) == 0;
+  }
+  return desc;
+}
+
+/* Every pair of formats, with random sizes up to @limit and random colorimetry. */
+static void
+check_pairs (int rounds, int limit, gboolean scale)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (limit);
+
+  for (int i = 0; i < rounds * CUV_N_PICTURE_FORMATS * CUV_N_PICTURE_FORMATS; i++) {
+    int sides[4];
+
+    for (int s = 0; s < 4; s++)
+      sides[s] = s < 2 || scale ? g_rand_int_range (random, 1, limit + 1) : sides[s - 2];
+
+    CuvImageDesc from = random_desc (random, i % CUV_N_PICTURE_FORMATS, sides[0], sides[1]);
+    CuvImageDesc to =
+        random_desc (random, i / CUV_N_PICTURE_FORMATS % CUV_N_PICTURE_FORMATS, sides[2], sides[3]);
+    check_conversion (&from, &to, i);
+  }
+}
+
+static void
+test_same_size (void)
+{
+  check_pairs (test_is_emulated () ? 2 : 8, 5, FALSE);
+  check_pairs (test_is_emulated () ? 2 : 8, 19, FALSE);
+}
+
+static void
+test_scaled (void)
+{
+  check_pairs (1, 4, TRUE);
+  check_pairs (test_is_emulated () ? 1 : 3, 24, TRUE);
+}
+
+int
+main (int argc, char **argv)
+{
+  test_init (&argc, &argv);
+  g_test_add_func ("/same-size", test_same_size);
+  g_test_add_func ("/scaled", test_scaled);
+  return g_test_run ();
+}
