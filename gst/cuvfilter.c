@@ -314,9 +314,7 @@ cuv_filter_set_property (GObject *object, guint id, const GValue *value, GParamS
 {
   g_return_if_fail (id == PROP_DEVICE_ID);
 
-  GST_OBJECT_LOCK (object);
-  CUV_FILTER (object)->choice.requested = g_value_get_int (value);
-  GST_OBJECT_UNLOCK (object);
+  cuv_choice_set_property (object, &CUV_FILTER (object)->choice, value);
 }
 
 static void
@@ -324,9 +322,7 @@ cuv_filter_get_property (GObject *object, guint id, GValue *value, GParamSpec *p
 {
   g_return_if_fail (id == PROP_DEVICE_ID);
 
-  GST_OBJECT_LOCK (object);
-  g_value_set_int (value, CUV_FILTER (object)->choice.requested);
-  GST_OBJECT_UNLOCK (object);
+  cuv_choice_get_property (object, &CUV_FILTER (object)->choice, value);
 }
 
 static void

@@ -2,6 +2,7 @@
 #include "config.h"
 
 #include "gst/cuvdownload.h"
+#include "gst/cuvglsink.h"
 #include "gst/cuvupload.h"
 #include "gst/names.h"
 
@@ -12,6 +13,7 @@ plugin_init (GstPlugin *plugin)
     const char *name;
     GType type;
   } elements[] = {
+    { "cudaglsink", CUV_TYPE_GL_SINK },
     { "cuvdownload", CUV_TYPE_DOWNLOAD },
     { "cuvupload", CUV_TYPE_UPLOAD },
   };

@@ -69,6 +69,20 @@ read_choice (GstElement *element, const CuvDeviceChoice *choice)
   return copy;
 }
 
+void
+cuv_choice_set_property (GObject *element, CuvDeviceChoice *choice, const GValue *value)
+{
+  GST_OBJECT_LOCK (element);
+  choice->requested = g_value_get_int (value);
+  GST_OBJECT_UNLOCK (element);
+}
+
+void
+cuv_choice_get_property (GObject *element, const CuvDeviceChoice *choice, GValue *value)
+{
+  g_value_set_int (value, read_choice (GST_ELEMENT (element), choice).requested);
+}
+
 static void
 set_device (GstElement *element, CuvDeviceChoice *choice, CuvDevice *device)
 {

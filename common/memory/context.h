@@ -17,6 +17,8 @@ typedef struct {
 
 /* The cuda-device-id property. */
 GParamSpec *cuv_device_id_param_spec (void);
+void cuv_choice_set_property (GObject *element, CuvDeviceChoice *choice, const GValue *value);
+void cuv_choice_get_property (GObject *element, const CuvDeviceChoice *choice, GValue *value);
 
 /* On the way to PAUSED. Checks an explicit id, and offers the device to nvcodec's decoders, which
  * decodebin starts before it links them. */

@@ -1,0 +1,277 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/cuvglupload.h"
+
+#include "gst/cuvfilter.h"
+#include "gst/gl-target.h"
+#include "kernels/convert/convert.h"
+
+GST_DEBUG_CATEGORY_STATIC (cuv_gl_upload_debug);
+#define GST_CAT_DEFAULT cuv_gl_upload_debug
+
+#define SINK_CAPS CUV_DEVICE_CAPS "; " CUV_SYSTEM_CAPS
+#define SRC_CAPS \
+  CUV_CAPS_MAKE ("video/x-raw(" GST_CAPS_FEATURE_MEMORY_GL_MEMORY ")", "RGBA") \
+  ", texture-target = (string) 2D"
+
+enum {
+  PROP_DEVICE_ID = 1,
+};
+
+struct _CuvGLUpload {
+  GstGLBaseFilter parent;
+
+  CuvDeviceChoice choice;
+  CuvLane *lane;
+  CuvFrameInfo info;
+  gboolean warned_of_detour;
+
+  /* Unless the input is RGBA already. */
+  CuvConvert *convert;
+  CuvBlock *rgba_block;
+  CuvImage rgba;
+
+  CuvGLTarget *target;
+};
+
+G_DEFINE_TYPE (CuvGLUpload, cuv_gl_upload, GST_TYPE_GL_BASE_FILTER)
+#define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (cuv_gl_upload_parent_class)
+
+static gboolean
+report (CuvGLUpload *self, const GError *error)
+{
+  if (error)
+    cuv_element_post_error (self, error);
+  return error == NULL;
+}
+
+static void
+release (CuvGLUpload *self)
+{
+  g_clear_pointer (&self->target, cuv_gl_target_free);
+  g_clear_pointer (&self->convert, cuv_convert_free);
+  g_clear_pointer (&self->rgba_block, cuv_block_free);
+  self->info = (CuvFrameInfo){ 0 };
+}
+
+static gboolean
+cuv_gl_upload_start (GstBaseTransform *trans)
+{
+  CuvGLUpload *self = CUV_GL_UPLOAD (trans);
+  g_autoptr (GError) error = NULL;
+
+  cuv_choice_start (GST_ELEMENT (self), &self->choice, &error);
+  return report (self, error) && (!PARENT_CLASS->start || PARENT_CLASS->start (trans));
+}
+
+static gboolean
+cuv_gl_upload_stop (GstBaseTransform *trans)
+{
+  CuvGLUpload *self = CUV_GL_UPLOAD (trans);
+
+  release (self);
+  g_clear_pointer (&self->lane, cuv_lane_free);
+  cuv_choice_stop (GST_ELEMENT (self), &self->choice);
+  self->warned_of_detour = FALSE;
+  return PARENT_CLASS->stop (trans);
+}
+
+/* All but the pixel format passes through: size, frame rate, aspect ratio and so on. */
+static GstCaps *
+cuv_gl_upload_transform_caps (
+    GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+{
+  g_autoptr (GstCaps) formats =
+      gst_pad_get_pad_template_caps (direction == GST_PAD_SINK ? trans->srcpad : trans->sinkpad);
+  GstCaps *result = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    for (guint j = 0; j < gst_caps_get_size (formats); j++) {
+      const GstStructure *format = gst_caps_get_structure (formats, j);
+      g_autoptr (GstStructure) rest = gst_structure_copy (gst_caps_get_structure (caps, i));
+
+      gst_structure_set_name (rest, gst_structure_get_name (format));
+      gst_structure_remove_fields (
+          rest, "format", "colorimetry", "chroma-site", "texture-target", NULL);
+
+      GstStructure *both = gst_structure_intersect (rest, format);
+      if (both)
+        result = gst_caps_merge_structure_full (
+            result, both, gst_caps_features_copy (gst_caps_get_features (formats, j)));
+    }
+  }
+  return cuv_caps_filter (result, filter);
+}
+
+static gboolean
+configure (CuvGLUpload *self, GstCaps *caps, GError **error)
+{
+  CuvDevice *device = cuv_choice_settle (GST_ELEMENT (self), &self->choice, error);
+  CuvFrameInfo info;
+
+  if (!device || (!self->lane && !(self->lane = cuv_lane_new (device, error))) ||
+      !cuv_frame_info_from_caps (&info, caps, error))
+    return FALSE;
+  if (cuv_frame_info_equal (&info, &self->info))
+    return TRUE;
+
+  CuvStream *stream = cuv_lane_stream (self->lane);
+  CuvImageDesc rgba = cuv_image_desc (CUV_FORMAT_RGBA, info.desc.width, info.desc.height);
+
+  release (self);
+  if (!cuv_image_desc_equal (&info.desc, &rgba) &&
+      (!(self->rgba_block = cuv_image_alloc (stream, &rgba, &self->rgba, error)) ||
+          !(self->convert = cuv_convert_new (stream, &info.desc, &rgba, error))))
+    return FALSE;
+  self->info = info;
+  return TRUE;
+}
+
+static gboolean
+cuv_gl_upload_set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
+{
+  g_autoptr (GError) error = NULL;
+
+  configure (CUV_GL_UPLOAD (trans), incaps, &error);
+  return report (CUV_GL_UPLOAD (trans), error) &&
+      (!PARENT_CLASS->set_caps || PARENT_CLASS->set_caps (trans, incaps, outcaps));
+}
+
+static gboolean
+cuv_gl_upload_query (GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
+{
+  return cuv_choice_answer (GST_ELEMENT (trans), &CUV_GL_UPLOAD (trans)->choice, query) ||
+      PARENT_CLASS->query (trans, direction, query);
+}
+
+static gboolean
+cuv_gl_upload_propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
+{
+  CuvGLUpload *self = CUV_GL_UPLOAD (trans);
+
+  gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  return !self->lane || self->info.on_device ||
+      cuv_pool_propose_pinned (cuv_lane_stream (self->lane), query, CUV_POOL_BUFFERS);
+}
+
+/* The textures outlive a RECONFIGURE event, which comes with every change of the window's size. */
+static gboolean
+cuv_gl_upload_decide_allocation (GstBaseTransform *trans, GstQuery *query)
+{
+  CuvGLUpload *self = CUV_GL_UPLOAD (trans);
+  g_autoptr (GError) error = NULL;
+  GstCaps *caps;
+
+  while (gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_remove_nth_allocation_pool (query, 0);
+  if (!PARENT_CLASS->decide_allocation (trans, query))
+    return FALSE;
+
+  GstGLContext *context = self->parent.context;
+  if (self->target && cuv_gl_target_context (self->target) == context)
+    return TRUE;
+
+  GST_DEBUG_OBJECT (self, "making textures in %" GST_PTR_FORMAT, context);
+  gst_query_parse_allocation (query, &caps, NULL);
+  g_clear_pointer (&self->target, cuv_gl_target_free);
+  self->target = cuv_gl_target_new (context, cuv_lane_stream (self->lane), caps, &error);
+  return report (self, error);
+}
+
+static GstFlowReturn
+cuv_gl_upload_prepare_output_buffer (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer **outbuf)
+{
+  CuvGLUpload *self = CUV_GL_UPLOAD (trans);
+  g_autoptr (GError) error = NULL;
+
+  if (!self->target)
+    return GST_FLOW_NOT_NEGOTIATED;
+
+  *outbuf = cuv_gl_target_acquire (self->target, &error);
+  if (!report (self, error))
+    return GST_FLOW_ERROR;
+  PARENT_CLASS->copy_metadata (trans, inbuf, *outbuf);
+  return GST_FLOW_OK;
+}
+
+static void
+warn_of_detour (CuvGLUpload *self)
+{
+  const GError *reason = cuv_gl_target_detour (self->target);
+  const CuvDeviceInfo *device = cuv_device_info (cuv_stream_device (cuv_lane_stream (self->lane)));
+
+  if (!reason || !device->is_cuda || self->warned_of_detour)
+    return;
+  self->warned_of_detour = TRUE;
+  GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
+      ("OpenGL does not run on GPU %d (%s), so frames reach the screen through system memory. "
+       "Set cuda-device-id to the GPU that draws, or on a hybrid laptop set "
+       "__NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia.",
+          device->id, device->name),
+      ("%s", reason->message));
+}
+
+static GstFlowReturn
+cuv_gl_upload_transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
+{
+  CuvGLUpload *self = CUV_GL_UPLOAD (trans);
+  g_autoptr (GError) error = NULL;
+  CuvImage in;
+
+  if (cuv_lane_read (self->lane, inbuf, &self->info, &in, &error)) {
+    if (self->convert)
+      cuv_convert_run (self->convert, &in, &self->rgba);
+    cuv_gl_target_write (self->target, outbuf, self->convert ? &self->rgba : &in, &error);
+    warn_of_detour (self);
+  }
+  cuv_lane_submit (self->lane, error ? NULL : &error);
+  return report (self, error) ? GST_FLOW_OK : GST_FLOW_ERROR;
+}
+
+static void
+cuv_gl_upload_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  g_return_if_fail (id == PROP_DEVICE_ID);
+
+  cuv_choice_set_property (object, &CUV_GL_UPLOAD (object)->choice, value);
+}
+
+static void
+cuv_gl_upload_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_return_if_fail (id == PROP_DEVICE_ID);
+
+  cuv_choice_get_property (object, &CUV_GL_UPLOAD (object)->choice, value);
+}
+
+static void
+cuv_gl_upload_class_init (CuvGLUploadClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
+
+  object_class->set_property = cuv_gl_upload_set_property;
+  object_class->get_property = cuv_gl_upload_get_property;
+  g_object_class_install_property (object_class, PROP_DEVICE_ID, cuv_device_id_param_spec ());
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA to OpenGL",
+      "Filter/Video/Hardware", "Writes video into OpenGL textures", CUV_AUTHOR);
+  cuv_element_class_add_pads (klass, SINK_CAPS, SRC_CAPS);
+
+  trans_class->start = cuv_gl_upload_start;
+  trans_class->stop = cuv_gl_upload_stop;
+  trans_class->transform_caps = cuv_gl_upload_transform_caps;
+  trans_class->set_caps = cuv_gl_upload_set_caps;
+  trans_class->query = cuv_gl_upload_query;
+  trans_class->propose_allocation = cuv_gl_upload_propose_allocation;
+  trans_class->decide_allocation = cuv_gl_upload_decide_allocation;
+  trans_class->prepare_output_buffer = cuv_gl_upload_prepare_output_buffer;
+  trans_class->transform = cuv_gl_upload_transform;
+
+  GST_DEBUG_CATEGORY_INIT (cuv_gl_upload_debug, "cuvglupload", 0, "CUDA to OpenGL");
+}
+
+static void
+cuv_gl_upload_init (CuvGLUpload *self)
+{
+  self->choice.requested = CUV_DEVICE_AUTO;
+}
