@@ -20,8 +20,10 @@ support_dep = declare_dependency(
 
 # tests/FOLDER/NAME.c becomes the program FOLDER-NAME, which runs once on each back end.
 test_programs = [
+  'device/streams',
   'elements/transfer',
   'kernels/convert',
+  'memory/buffers',
 ]
 
 test_env = {
@@ -39,6 +41,13 @@ foreach program : test_programs
   foreach backend, env : backends
     test(name, exe, suite: backend, env: env, depends: plugin, timeout: 300)
   endforeach
+endforeach
+
+with_display = find_program('with-display.sh')
+glsink_test = executable('elements-glsink', 'elements/glsink.c', dependencies: support_dep)
+foreach backend, env : backends
+  test('elements-glsink', with_display, args: [backend == 'gpu' ? 'gpu' : 'virtual', glsink_test],
+    suite: backend, env: env, depends: plugin, timeout: 300)
 endforeach
 
 subdir('bench')

@@ -56,5 +56,6 @@ typedef struct {
 extern const BenchGroup bench_groups[];
 
 void bench_copy (void);
+void bench_transfer (void);
 
 G_END_DECLS

@@ -13,5 +13,6 @@ bench_copy (void)
 
 const BenchGroup bench_groups[] = {
   { "copy", bench_copy },
+  { "transfer", bench_transfer },
   { NULL },
 };

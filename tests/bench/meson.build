@@ -2,6 +2,7 @@ bench_sources = files(
   'bench.c',
   'groups.c',
   'npp.c',
+  'transfer.c',
 )
 
 bench_modules = {

@@ -12,3 +12,7 @@ foreach name : reference_tests
     suite: 'reference', env: backends['cpu'] + {'PYTHONDONTWRITEBYTECODE': '1'}, depends: plugin,
     timeout: 300)
 endforeach
+
+test('reference-window', with_display,
+  args: ['virtual', system_python.full_path(), run_or_skip, files('test_window.py')],
+  suite: 'reference', env: backends['cpu'], depends: plugin, timeout: 300)

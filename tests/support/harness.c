@@ -12,6 +12,12 @@ harness_init (int *argc, char ***argv)
   gst_init (NULL, NULL);
 }
 
+gboolean
+harness_has_display (void)
+{
+  return g_getenv ("DISPLAY") || g_getenv ("WAYLAND_DISPLAY") || g_getenv ("GST_GL_WINDOW");
+}
+
 GstHarness *
 harness_new (const char *format, ...)
 {
@@ -27,7 +33,7 @@ harness_new (const char *format, ...)
 
   g_assert_no_error (error);
   gst_element_set_bus (gst_object_ref_sink (bin), bus);
-  return gst_harness_new_with_element (bin, "sink", "src");
+  return gst_harness_new_with_element (bin, "sink", bin->numsrcpads > 0 ? "src" : NULL);
 }
 
 void

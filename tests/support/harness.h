@@ -13,6 +13,9 @@ G_BEGIN_DECLS
 /* test_init() and gst_init(). */
 void harness_init (int *argc, char ***argv);
 
+/* Whether cudaglsink has anywhere to draw. */
+gboolean harness_has_display (void);
+
 /* A harness round a launch line, with a bus for the functions below. */
 GstHarness *harness_new (const char *format, ...) G_GNUC_PRINTF (1, 2);
 void harness_free (GstHarness *harness);

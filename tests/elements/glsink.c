@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* cudaglsink: the pixels in its textures. Needs a display, or GST_GL_WINDOW. */
+#include <gst/video/navigation.h>
+
+#include "tests/support/harness.h"
+#include "tests/support/scene.h"
+
+/* Mapping a GL buffer on the CPU reads its texture back. */
+static Picture *
+read_texture (GstHarness *h)
+{
+  g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (h->element), "sink");
+  g_autoptr (GstSample) sample = NULL;
+  CuvFrameInfo info;
+
+  g_object_get (sink, "last-sample", &sample, NULL);
+  g_assert_nonnull (sample);
+  g_assert_true (gst_memory_is_type (
+      gst_buffer_peek_memory (gst_sample_get_buffer (sample), 0), "GLMemoryPBO"));
+  g_assert_true (cuv_frame_info_from_caps (&info, gst_sample_get_caps (sample), NULL));
+  return harness_picture (gst_sample_get_buffer (sample), &info);
+}
+
+static GstHarness *
+new_sink (const char *before)
+{
+  return harness_new ("%s cudaglsink sync=false async=false", before);
+}
+
+/* More frames than textures, so each is reused. */
+static void
+test_rgba_is_exact (gconstpointer before)
+{
+  g_autoptr (GstHarness) h = new_sink (before);
+
+  for (int i = 0; i < 20; i++) {
+    CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_RGBA, i < 10 ? 131 : 64, i < 10 ? 77 : 200);
+    g_autoptr (Picture) in = picture_new_random (&desc, i);
+
+    g_assert_cmpint (harness_push (h, in), ==, GST_FLOW_OK);
+
+    g_autoptr (Picture) shown = read_texture (h);
+    g_assert_cmpfloat (picture_max_difference (in, shown), ==, 0);
+  }
+
+  /* Only the stand-in has a GPU that OpenGL does not run on. */
+  for (int i = 0; i < 2; i++) {
+    g_autofree char *warning = harness_pop_message (h, GST_MESSAGE_WARNING);
+
+    if (i == 0 && test_is_emulated ())
+      g_assert_true (warning && g_pattern_match_simple ("*through system memory*", warning));
+    else
+      g_assert_cmpstr (warning, ==, NULL);
+  }
+}
+
+static void
+check_colour (GstHarness *h, const CuvImageDesc *desc, const guint8 colour[3])
+{
+  CuvImageDesc dot = cuv_image_desc (CUV_FORMAT_RGB, 1, 1);
+  CuvImageDesc rgba = cuv_image_desc (CUV_FORMAT_RGBA, desc->width, desc->height);
+  g_autoptr (Picture) rgb = picture_new (&dot);
+
+  for (int c = 0; c < 3; c++)
+    picture_set (rgb, c, 0, 0, colour[desc->format->model == CUV_MODEL_GRAY ? 0 : c]);
+
+  g_autoptr (Picture) in = scene_render (rgb, desc);
+  g_autoptr (Picture) expected = scene_render (rgb, &rgba);
+  g_assert_cmpint (harness_push (h, in), ==, GST_FLOW_OK);
+
+  g_autoptr (Picture) shown = read_texture (h);
+  g_assert_cmpfloat (picture_max_difference (expected, shown), <=, 2);
+}
+
+static void
+test_colours (void)
+{
+  static const guint8 colours[][3] = { { 230, 40, 20 }, { 30, 200, 90 } };
+  g_autoptr (GstHarness) h = new_sink ("cuvupload !");
+
+  for (int format = 0; format < CUV_N_PICTURE_FORMATS; format++) {
+    CuvImageDesc desc = cuv_image_desc (format, 35, 19);
+
+    for (int variant = 0; variant < (desc.format->model == CUV_MODEL_YUV ? 4 : 1); variant++) {
+      if (variant == 2)
+        desc.color = (CuvColor){ 0.2126f, 0.0722f, .limited_range = TRUE };
+      if (variant & 1)
+        desc.color.limited_range = FALSE;
+      for (guint i = 0; i < G_N_ELEMENTS (colours); i++)
+        check_colour (h, &desc, colours[i]);
+    }
+  }
+}
+
+static void
+test_navigation_goes_upstream (void)
+{
+  CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_NV12, 64, 48);
+  g_autoptr (GstHarness) h = new_sink ("cuvupload !");
+  g_autoptr (GstElement) sink = gst_harness_find_element (h, "cudaglsink");
+  g_autoptr (Picture) in = picture_new (&desc);
+  const char *key = NULL;
+
+  g_assert_cmpint (harness_push (h, in), ==, GST_FLOW_OK);
+  gst_navigation_send_key_event (GST_NAVIGATION (sink), "key-press", "space");
+
+  while (!key) {
+    g_autoptr (GstEvent) event = gst_harness_try_pull_upstream_event (h);
+
+    g_assert_nonnull (event);
+    if (gst_navigation_event_get_type (event) == GST_NAVIGATION_EVENT_KEY_PRESS) {
+      g_assert_true (gst_navigation_event_parse_key_event (event, &key));
+      g_assert_cmpstr (key, ==, "space");
+    }
+  }
+}
+
+int
+main (int argc, char **argv)
+{
+  harness_init (&argc, &argv);
+  if (!harness_has_display ()) {
+    g_print ("1..0 # SKIP no display\n");
+    return TEST_EXIT_SKIP;
+  }
+
+  g_test_add_data_func ("/rgba-is-exact", "cuvupload !", test_rgba_is_exact);
+  g_test_add_data_func ("/system-memory", "", test_rgba_is_exact);
+  g_test_add_func ("/colours", test_colours);
+  g_test_add_func ("/navigation-goes-upstream", test_navigation_goes_upstream);
+  return g_test_run ();
+}
