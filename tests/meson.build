@@ -35,11 +35,19 @@ backends = {
   'gpu': test_env + {'CUV_BACKEND': 'cuda'},
 }
 
+standin = []
+if nvcc.found() and add_languages('cpp', native: false, required: false)
+  subdir('standin')
+  backends += {'standin': test_env + standin_env}
+else
+  test('needs-nvcc', python, args: ['-c', 'exit(77)'], suite: 'standin')
+endif
+
 foreach program : test_programs
   name = program.replace('/', '-')
   exe = executable(name, program + '.c', dependencies: support_dep)
   foreach backend, env : backends
-    test(name, exe, suite: backend, env: env, depends: plugin, timeout: 300)
+    test(name, exe, suite: backend, env: env, depends: [plugin, standin], timeout: 300)
   endforeach
 endforeach
 

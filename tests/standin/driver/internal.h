@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "tests/standin/standin.h"
+
+enum {
+  CUDA_ERROR_INVALID_VALUE = 1,
+  CUDA_ERROR_NOT_INITIALIZED = 3,
+  CUDA_ERROR_NO_DEVICE = 100,
+  CUDA_ERROR_INVALID_DEVICE = 101,
+  CUDA_ERROR_INVALID_CONTEXT = 201,
+  CUDA_ERROR_INVALID_HANDLE = 400,
+  CUDA_ERROR_NOT_FOUND = 500,
+  CUDA_ERROR_NOT_READY = 600,
+  CUDA_ERROR_ILLEGAL_ADDRESS = 700,
+  CUDA_ERROR_NOT_SUPPORTED = 801,
+};
+
+struct CUctx_st {
+  CUdevice device;
+};
+
+typedef struct {
+  int version; /* of the driver */
+  int devices;
+  int sm, multiprocessors;
+  int shared_per_block, shared_per_multiprocessor, registers_per_block;
+  gboolean integrated, ordered_alloc;
+  gsize memory;
+} Model;
+
+#define DEFAULT_SHARED_BYTES (48 * 1024)
+
+const Model *model (void);
+CUcontext current_context (void);
+void count (const char *what, guint64 amount);
+
+/* Refuses a call, and says why, which the real driver does not. */
+#define REQUIRE(condition, error) \
+  do { \
+    if (!(condition)) { \
+      g_printerr ("stand-in driver: %s requires %s\n", __func__, #condition); \
+      return error; \
+    } \
+  } while (0)
+
+#define TRY(call) \
+  do { \
+    CUresult tried = (call); \
+    if (tried != CUDA_SUCCESS) \
+      return tried; \
+  } while (0)
+
+/* Every call begins with one of these. */
+#define ENTER() count (__func__, 1)
+#define ENTER_CONTEXT() \
+  ENTER (); \
+  REQUIRE (current_context (), CUDA_ERROR_INVALID_CONTEXT)
+#define ENTER_STREAM(stream) \
+  ENTER_CONTEXT (); \
+  TRY (check_stream (stream))
+
+CUresult check_stream (CUstream stream);
+
+/* Has @stream's thread call @func, which owns @data. */
+void enqueue (CUstream stream, GDestroyNotify func, gpointer data);
+void sync_stream (CUstream stream);
+void sync_device (CUdevice device);
+
+/* Whether @address is in device memory that kernels of the current context cannot reach. */
+gboolean is_out_of_reach (CUdeviceptr address);

@@ -1,0 +1,272 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Allocations and copies. Each allocation is a heap block of its exact size, so that
+ * AddressSanitizer sees a kernel step outside it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/standin/driver/internal.h"
+
+#define ALIGNMENT 256
+#define POISON 0xcd
+
+typedef enum {
+  PAGEABLE, /* not ours */
+  PINNED,
+  DEVICE,
+  DEVICE_ORDERED, /* belongs to the device, not to a context */
+} Kind;
+
+typedef struct {
+  Kind kind;
+  CUdeviceptr start;
+  gsize size;
+  CUcontext context;
+} Allocation;
+
+static GMutex lock;
+static GSList *allocations;
+static gsize allocated;
+
+static Allocation *
+find_locked (CUdeviceptr address)
+{
+  for (GSList *l = allocations; l; l = l->next) {
+    Allocation *allocation = l->data;
+
+    if (address - allocation->start < allocation->size)
+      return allocation;
+  }
+  return NULL;
+}
+
+static Allocation
+find (CUdeviceptr address)
+{
+  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&lock);
+  const Allocation *found = find_locked (address);
+
+  return found ? *found : (Allocation){ PAGEABLE };
+}
+
+gboolean
+is_out_of_reach (CUdeviceptr address)
+{
+  Allocation a = find (address);
+
+  return (a.kind == DEVICE && a.context != current_context ()) ||
+      (a.kind == DEVICE_ORDERED && a.context->device != current_context ()->device);
+}
+
+static CUresult
+allocate (void **data, gsize size, Kind kind)
+{
+  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&lock);
+
+  count (STANDIN_ALLOCATIONS, 1);
+  REQUIRE (size > 0, CUDA_ERROR_INVALID_VALUE);
+  if (size > model ()->memory - allocated || posix_memalign (data, ALIGNMENT, size) != 0)
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  memset (*data, POISON, size);
+
+  Allocation *allocation = g_new (Allocation, 1);
+  *allocation = (Allocation){ kind, (CUdeviceptr) *data, size, current_context () };
+  allocations = g_slist_prepend (allocations, allocation);
+  allocated += size;
+  return CUDA_SUCCESS;
+}
+
+static void
+release (gpointer data)
+{
+  g_autofree Allocation *allocation = data;
+
+  /* Work that is still to read it gets wrong pixels, even without a sanitizer. */
+  explicit_bzero ((void *) allocation->start, allocation->size);
+  free ((void *) allocation->start);
+}
+
+/* Without @stream, it waits for the whole device, as the real calls do. */
+static CUresult
+deallocate (CUdeviceptr address, gboolean pinned, CUstream stream)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  Allocation *allocation = find_locked (address);
+
+  count (STANDIN_FREES, 1);
+  REQUIRE (allocation && allocation->start == address && (allocation->kind == PINNED) == pinned,
+      CUDA_ERROR_INVALID_VALUE);
+  allocations = g_slist_remove (allocations, allocation);
+  allocated -= allocation->size;
+  g_clear_pointer (&locker, g_mutex_locker_free);
+
+  if (stream) {
+    enqueue (stream, release, allocation);
+  } else {
+    sync_device (allocation->context->device);
+    release (allocation);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuMemAlloc (void **data, gsize size)
+{
+  ENTER_CONTEXT ();
+  return allocate (data, size, DEVICE);
+}
+
+CUresult
+cuMemFree (CUdeviceptr address)
+{
+  ENTER_CONTEXT ();
+  return deallocate (address, FALSE, NULL);
+}
+
+CUresult
+cuMemHostAlloc (void **data, gsize size, guint flags)
+{
+  ENTER_CONTEXT ();
+  return allocate (data, size, PINNED);
+}
+
+CUresult
+cuMemFreeHost (void *data)
+{
+  ENTER_CONTEXT ();
+  return deallocate ((CUdeviceptr) data, TRUE, NULL);
+}
+
+CUresult
+cuMemAllocAsync (void **data, gsize size, CUstream stream)
+{
+  ENTER_STREAM (stream);
+  REQUIRE (model ()->ordered_alloc, CUDA_ERROR_NOT_SUPPORTED);
+  return allocate (data, size, DEVICE_ORDERED);
+}
+
+CUresult
+cuMemFreeAsync (CUdeviceptr address, CUstream stream)
+{
+  ENTER_STREAM (stream);
+  REQUIRE (model ()->ordered_alloc, CUDA_ERROR_NOT_SUPPORTED);
+  return deallocate (address, FALSE, stream);
+}
+
+CUresult
+cuPointerGetAttribute (void *value, int attribute, CUdeviceptr address)
+{
+  Allocation allocation = find (address);
+
+  ENTER ();
+  if (allocation.kind == PAGEABLE)
+    return CUDA_ERROR_INVALID_VALUE;
+  if (attribute == CU_POINTER_ATTRIBUTE_CONTEXT) {
+    *(CUcontext *) value = allocation.kind == DEVICE_ORDERED ? NULL : allocation.context;
+    return CUDA_SUCCESS;
+  }
+  REQUIRE (attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CUDA_ERROR_INVALID_VALUE);
+  *(int *) value = allocation.context->device;
+  return CUDA_SUCCESS;
+}
+
+/* A fill, if it has no source. */
+typedef struct {
+  CUdeviceptr dst, src;
+  gsize dst_pitch, src_pitch, row_bytes, rows;
+  guint8 value;
+} Transfer;
+
+static void
+run_transfer (gpointer data)
+{
+  g_autofree Transfer *t = data;
+
+  for (gsize y = 0; y < t->rows; y++) {
+    void *dst = (void *) (t->dst + y * t->dst_pitch);
+
+    if (t->src)
+      memcpy (dst, (const void *) (t->src + y * t->src_pitch), t->row_bytes);
+    else
+      memset (dst, t->value, t->row_bytes);
+  }
+}
+
+static void
+enqueue_transfer (CUstream stream, Transfer transfer)
+{
+  Transfer *kept = g_new (Transfer, 1);
+
+  *kept = transfer;
+  enqueue (stream, run_transfer, kept);
+}
+
+static gboolean
+is_inside (Allocation allocation, CUdeviceptr start, gsize pitch, const Transfer *t)
+{
+  return allocation.kind == PAGEABLE ||
+      start + (t->rows - 1) * pitch + t->row_bytes <= allocation.start + allocation.size;
+}
+
+static CUresult
+copy (CUstream stream, Transfer t)
+{
+  Allocation dst = find (t.dst), src = find (t.src);
+  gsize bytes = t.row_bytes * t.rows;
+
+  if (bytes == 0)
+    return CUDA_SUCCESS;
+  REQUIRE (
+      t.dst && t.src && t.row_bytes <= MIN (t.dst_pitch, t.src_pitch), CUDA_ERROR_INVALID_VALUE);
+  REQUIRE (is_inside (dst, t.dst, t.dst_pitch, &t), CUDA_ERROR_INVALID_VALUE);
+  REQUIRE (is_inside (src, t.src, t.src_pitch, &t), CUDA_ERROR_INVALID_VALUE);
+
+  if (src.kind >= DEVICE)
+    count (dst.kind >= DEVICE ? STANDIN_BYTES_ACROSS : STANDIN_BYTES_DOWN, bytes);
+  else if (dst.kind >= DEVICE)
+    count (STANDIN_BYTES_UP, bytes);
+
+  enqueue_transfer (stream, t);
+  if (dst.kind == PAGEABLE || src.kind == PAGEABLE) {
+    count (STANDIN_PAGEABLE_COPIES, 1);
+    sync_stream (stream);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuMemcpyAsync (CUdeviceptr dst, CUdeviceptr src, gsize bytes, CUstream stream)
+{
+  ENTER_STREAM (stream);
+  return copy (stream, (Transfer){ dst, src, bytes, bytes, bytes, 1 });
+}
+
+static CUdeviceptr
+origin (const CudaCopySide *side)
+{
+  return side->device + side->y * side->pitch + side->x_bytes;
+}
+
+CUresult
+cuMemcpy2DAsync (const CudaCopy2D *c, CUstream stream)
+{
+  ENTER_STREAM (stream);
+  REQUIRE (
+      c->dst.memory_type == CU_MEMORYTYPE_UNIFIED && c->src.memory_type == CU_MEMORYTYPE_UNIFIED,
+      CUDA_ERROR_NOT_SUPPORTED);
+  return copy (stream,
+      (Transfer){
+          origin (&c->dst), origin (&c->src), c->dst.pitch, c->src.pitch, c->row_bytes, c->rows });
+}
+
+CUresult
+cuMemsetD8Async (CUdeviceptr dst, guint8 value, gsize bytes, CUstream stream)
+{
+  Transfer fill = { .dst = dst, .row_bytes = bytes, .rows = 1, .value = value };
+  Allocation allocation = find (dst);
+
+  ENTER_STREAM (stream);
+  REQUIRE (allocation.kind != PAGEABLE && is_inside (allocation, dst, 0, &fill),
+      CUDA_ERROR_INVALID_VALUE);
+  enqueue_transfer (stream, fill);
+  return CUDA_SUCCESS;
+}
