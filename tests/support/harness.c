@@ -127,14 +127,20 @@ harness_picture (GstBuffer *buffer, const CuvFrameInfo *info)
 }
 
 GstFlowReturn
-harness_push (GstHarness *harness, const Picture *picture)
+harness_push_buffer (GstHarness *harness, const CuvImageDesc *desc, GstBuffer *buffer)
 {
-  g_autoptr (GstCaps) caps = harness_caps (&picture->image.desc);
+  g_autoptr (GstCaps) caps = harness_caps (desc);
   g_autoptr (GstCaps) last = gst_pad_get_current_caps (harness->srcpad);
 
   if (!last || !gst_caps_is_equal (last, caps))
     gst_harness_set_src_caps (harness, gst_caps_ref (caps));
-  return gst_harness_push (harness, harness_buffer (picture));
+  return gst_harness_push (harness, buffer);
+}
+
+GstFlowReturn
+harness_push (GstHarness *harness, const Picture *picture)
+{
+  return harness_push_buffer (harness, &picture->image.desc, harness_buffer (picture));
 }
 
 CuvFrameInfo

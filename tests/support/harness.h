@@ -32,6 +32,10 @@ Picture *harness_picture (GstBuffer *buffer, const CuvFrameInfo *info);
 /* Pushes @picture, after new caps if they differ from the last. */
 GstFlowReturn harness_push (GstHarness *harness, const Picture *picture);
 
+/* The same for a @buffer of @desc, which it takes. */
+GstFlowReturn harness_push_buffer (
+    GstHarness *harness, const CuvImageDesc *desc, GstBuffer *buffer);
+
 /* What the harness's last output caps say. */
 CuvFrameInfo harness_output_info (GstHarness *harness);
 
