@@ -60,7 +60,8 @@ cuv_filter_access (CuvFilter *self, GstBuffer *inbuf, CuvImage *in, GstBuffer *o
 }
 
 CuvFlowRead
-cuv_filter_read_flow (CuvFilter *self, GstBuffer *inbuf, CuvImage *flow, GError **error)
+cuv_filter_read_chosen_flow (
+    CuvFilter *self, GstBuffer *inbuf, CuvFlowChoice choice, CuvImage *flow, GError **error)
 {
   const CuvFlowMeta *meta = cuv_buffer_get_flow (inbuf);
 
@@ -74,11 +75,12 @@ cuv_filter_read_flow (CuvFilter *self, GstBuffer *inbuf, CuvImage *flow, GError 
   }
 
   CuvFrameInfo info = cuv_frame_info_flow (self->in_info.desc.width, self->in_info.desc.height);
+  GstBuffer *field = cuv_flow_choose (meta, choice, error);
+
   self->has_seen_flow = TRUE;
-  if (!cuv_lane_read (
-          self->lane, meta->forward ? meta->forward : meta->backward, &info, flow, error))
+  if (!field || !cuv_lane_read (self->lane, field, &info, flow, error))
     return CUV_FLOW_READ_ERROR;
-  return meta->forward ? CUV_FLOW_READ_FORWARD : CUV_FLOW_READ_BACKWARD;
+  return field == meta->forward ? CUV_FLOW_READ_FORWARD : CUV_FLOW_READ_BACKWARD;
 }
 
 static gboolean

@@ -8,6 +8,7 @@
 #include "common/memory/context.h"
 #include "common/memory/lane.h"
 #include "common/memory/pool.h"
+#include "gst/flowchoice.h"
 
 G_BEGIN_DECLS
 
@@ -86,10 +87,16 @@ typedef enum {
   CUV_FLOW_READ_BACKWARD,
 } CuvFlowRead;
 
-/* For process(): reads @inbuf's forward flow or, if it has none, its backward flow. It is an error
- * if nothing upstream computes flow. */
-CuvFlowRead cuv_filter_read_flow (
-    CuvFilter *filter, GstBuffer *inbuf, CuvImage *flow, GError **error);
+/* For process(): reads one of @inbuf's flow fields. It is an error if nothing upstream computes
+ * that field. */
+CuvFlowRead cuv_filter_read_chosen_flow (
+    CuvFilter *filter, GstBuffer *inbuf, CuvFlowChoice choice, CuvImage *flow, GError **error);
+
+static inline CuvFlowRead
+cuv_filter_read_flow (CuvFilter *filter, GstBuffer *inbuf, CuvImage *flow, GError **error)
+{
+  return cuv_filter_read_chosen_flow (filter, inbuf, CUV_FLOW_CHOICE_AUTO, flow, error);
+}
 
 /* Whether metas of type @api describe places in the picture. */
 gboolean cuv_meta_api_is_geometric (GType api);
