@@ -2,6 +2,8 @@
 #include "config.h"
 
 #include "gst/cuvdownload.h"
+#include "gst/cuvflowenc.h"
+#include "gst/cuvflowview.h"
 #include "gst/cuvglsink.h"
 #include "gst/cuvupload.h"
 #include "gst/names.h"
@@ -13,6 +15,8 @@ plugin_init (GstPlugin *plugin)
     const char *name;
     GType type;
   } elements[] = {
+    { "cudaflowenc", CUV_TYPE_FLOW_ENC },
+    { "cudaflowview", CUV_TYPE_FLOW_VIEW_FILTER },
     { "cudaglsink", CUV_TYPE_GL_SINK },
     { "cuvdownload", CUV_TYPE_DOWNLOAD },
     { "cuvupload", CUV_TYPE_UPLOAD },

@@ -21,8 +21,10 @@ support_dep = declare_dependency(
 # tests/FOLDER/NAME.c becomes the program FOLDER-NAME, which runs once on each back end.
 test_programs = [
   'device/streams',
+  'elements/flowview',
   'elements/transfer',
   'kernels/convert',
+  'kernels/flowview',
   'memory/buffers',
 ]
 

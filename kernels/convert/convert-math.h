@@ -2,9 +2,7 @@
 /* The arguments and the arithmetic that every conversion shares, on both back ends. */
 #pragma once
 
-#include <math.h>
-
-#include "common/device/view.h"
+#include "kernels/quantize.h"
 
 /* Formats that differ only in the order of R, G and B are one packing: the matrix swaps them. */
 typedef enum {
@@ -70,62 +68,12 @@ convert_clamp (int index, int count)
   return index < 0 ? 0 : index < count ? index : count - 1;
 }
 
-/* NaN becomes 0. */
-CUV_INLINE float
-convert_saturate (float value)
-{
-#ifdef __CUDA_ARCH__
-  return __saturatef (value);
-#else
-  value = value > 0 ? value : 0;
-  return value < 1 ? value : 1;
-#endif
-}
-
-/* A GPU converts between integers and floats at an eighth of the rate at which it adds. Above 2^23
- * a float's low bits are an integer, which turns either conversion into an addition. */
-#define CONVERT_BIAS 8388608.0f
-#define CONVERT_BIAS_BITS 0x4b000000u
-
-/* Byte number @index of @word. */
-CUV_INLINE float
-convert_byte (uint32_t word, int index)
-{
-#ifdef __CUDA_ARCH__
-  return __uint_as_float (__byte_perm (word, CONVERT_BIAS_BITS, 0x7440 + index)) - CONVERT_BIAS;
-#else
-  return (float) (int) (word >> 8 * index & 255);
-#endif
-}
-
-/* @value, from 0 to 1, as an integer from 0 to @white. Only the low 16 bits are defined. */
-CUV_INLINE uint32_t
-convert_quantize (float value, float white)
-{
-#ifdef __CUDA_ARCH__
-  return __float_as_uint (convert_saturate (value) * white + CONVERT_BIAS);
-#else
-  return (uint32_t) (int) (convert_saturate (value) * white + 0.5f);
-#endif
-}
-
-/* The low bytes of four words, as one. */
-CUV_INLINE uint32_t
-convert_pack (uint32_t a, uint32_t b, uint32_t c, uint32_t d)
-{
-#ifdef __CUDA_ARCH__
-  return __byte_perm (__byte_perm (a, b, 0x40), __byte_perm (c, d, 0x40), 0x5410);
-#else
-  return (a & 255) | (b & 255) << 8 | (c & 255) << 16 | d << 24;
-#endif
-}
-
 /* Floats stay as they are only on their way to floats. Otherwise an infinity would meet the
  * matrix's zeros, and tint the picture. */
 CUV_INLINE float
 convert_limit_float (const ConvertArgs *args, float value)
 {
-  return args->out.packing == CONVERT_FLOAT ? value : convert_saturate (value);
+  return args->out.packing == CONVERT_FLOAT ? value : cuv_saturate (value);
 }
 
 /* Output component @c of @pixel, from 0 to 1. */
@@ -140,13 +88,13 @@ convert_component (const ConvertArgs *args, ConvertPixel pixel, int c)
 CUV_INLINE uint32_t
 convert_component_8 (const ConvertArgs *args, ConvertPixel pixel, int c)
 {
-  return convert_quantize (convert_component (args, pixel, c), 255);
+  return cuv_quantize (convert_component (args, pixel, c), 255);
 }
 
 CUV_INLINE uint32_t
 convert_rgb32 (const ConvertArgs *args, ConvertPixel pixel)
 {
-  return convert_pack (convert_component_8 (args, pixel, 0), convert_component_8 (args, pixel, 1),
+  return cuv_pack_bytes (convert_component_8 (args, pixel, 0), convert_component_8 (args, pixel, 1),
       convert_component_8 (args, pixel, 2),
-      args->keeps_alpha ? convert_quantize (pixel.c[3] * (1.0f / 255), 255) : 255);
+      args->keeps_alpha ? cuv_quantize (pixel.c[3] * (1.0f / 255), 255) : 255);
 }

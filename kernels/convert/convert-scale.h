@@ -63,7 +63,7 @@ convert_read (const CuvChannel *channels, ConvertRead kind, int x, int y)
       break;
     case CONVERT_READ_RGB32:
       for (int c = 0; c < 4; c++)
-        pixel.c[c] = convert_byte (*(const uint32_t *) sample, c);
+        pixel.c[c] = cuv_byte (*(const uint32_t *) sample, c);
       break;
   }
   return pixel;
@@ -141,8 +141,7 @@ convert_write (const ConvertArgs *args, int grid, int x, int y, ConvertPixel pix
   uint8_t *sample = cuv_channel_at (out[0], x, y);
   switch (args->out.packing) {
     case CONVERT_GRAY16:
-      *(uint16_t *) sample =
-          (uint16_t) convert_quantize (convert_component (args, pixel, 0), 65535);
+      *(uint16_t *) sample = (uint16_t) cuv_quantize (convert_component (args, pixel, 0), 65535);
       break;
     case CONVERT_FLOAT:
       *(float *) sample = convert_component (args, pixel, 0);
