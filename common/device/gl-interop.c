@@ -13,7 +13,7 @@ struct CuvTexture {
 gboolean
 cuv_device_runs_gl (CuvDevice *device, GError **reason)
 {
-  CUdevice ours, drawing[8];
+  CUdevice ours = -1, drawing[8] = { 0 };
   guint count = 0;
 
   if (!device->info.is_cuda || !cuv_cuda.cuGLGetDevices || !cuv_cuda.cuGraphicsGLRegisterImage) {
