@@ -32,6 +32,15 @@ test_env = {
   'GST_PLUGIN_PATH': meson.project_build_root() / 'gst',
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
 }
+if get_option('b_sanitize') != 'none'
+  test_env += {
+    # GStreamer's plugin scanner, which is not built with ASan, has to load our plugin.
+    'ASAN_OPTIONS': 'verify_asan_link_order=0:allocator_may_return_null=1',
+    'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
+    'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+    'G_SLICE': 'always-malloc',
+  }
+endif
 backends = {
   'cpu': test_env + {'CUV_BACKEND': 'cpu'},
   'gpu': test_env + {'CUV_BACKEND': 'cuda'},
@@ -42,7 +51,8 @@ if nvcc.found() and add_languages('cpp', native: false, required: false)
   subdir('standin')
   backends += {'standin': test_env + standin_env}
 else
-  test('needs-nvcc', python, args: ['-c', 'exit(77)'], suite: 'standin')
+  test('standin', python, suite: 'standin',
+    args: ['-c', 'print("SKIP: the stand-in driver needs nvcc"); exit(77)'])
 endif
 
 foreach program : test_programs
@@ -57,7 +67,7 @@ with_display = find_program('with-display.sh')
 glsink_test = executable('elements-glsink', 'elements/glsink.c', dependencies: support_dep)
 foreach backend, env : backends
   test('elements-glsink', with_display, args: [backend == 'gpu' ? 'gpu' : 'virtual', glsink_test],
-    suite: backend, env: env, depends: plugin, timeout: 300)
+    suite: backend, env: env, depends: [plugin, standin], timeout: 300)
 endforeach
 
 subdir('bench')

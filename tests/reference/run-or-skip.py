@@ -14,4 +14,4 @@ if not shutil.which("gst-launch-1.0"):
 if missing:
     print("SKIP: needs", ", ".join(missing))
     sys.exit(EXIT_SKIP)
-os.execv(sys.executable, [sys.executable, *sys.argv[1:]])
+os.execv(sys.executable, [sys.executable, *sys.argv[1:], "--verbose"])

@@ -13,14 +13,14 @@ template <class A, class B, class T = decltype (A () + B ())>
 std::enable_if_t<std::is_arithmetic<T>::value, T>
 min (A a, B b)
 {
-  return T (b) < T (a) || a != a ? T (b) : T (a);
+  return T (b) < T (a) || std::isnan (a) ? T (b) : T (a);
 }
 
 template <class A, class B, class T = decltype (A () + B ())>
 std::enable_if_t<std::is_arithmetic<T>::value, T>
 max (A a, B b)
 {
-  return T (b) > T (a) || a != a ? T (b) : T (a);
+  return T (b) > T (a) || std::isnan (a) ? T (b) : T (a);
 }
 
 inline unsigned

@@ -1,0 +1,20 @@
+#!/bin/bash
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# Installs what is missing, builds in build/, and runs every test.
+# Arguments go to `meson test`, such as --suite cpu.
+set -euo pipefail
+# shellcheck source=tests/setup.sh
+. "$(dirname "$0")/setup.sh"
+
+install_build_packages gstreamer1.0-plugins-bad gstreamer1.0-libav gstreamer1.0-x \
+  python3-numpy python3-opencv python3-gi gir1.2-gst-plugins-base-1.0 \
+  xvfb xauth x11-apps xdotool imagemagick libegl-mesa0 libglx-mesa0 libopengl0 libgles2
+configure "$build" -Dtests=enabled
+ninja -C "$build"
+
+log=$build/meson-logs/testlog.json
+rm -f "$log"
+status=0
+meson test -C "$build" --print-errorlogs "$@" || status=$?
+python3 "$root/tests/summary.py" "$log"
+exit $status
