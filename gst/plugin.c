@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "config.h"
 
+#include "gst/cuvdilate.h"
 #include "gst/cuvdownload.h"
+#include "gst/cuverode.h"
 #include "gst/cuvflowenc.h"
 #include "gst/cuvflowview.h"
 #include "gst/cuvglsink.h"
+#include "gst/cuvmorphology.h"
 #include "gst/cuvupload.h"
 #include "gst/names.h"
 
@@ -15,9 +18,12 @@ plugin_init (GstPlugin *plugin)
     const char *name;
     GType type;
   } elements[] = {
+    { "cudadilate", CUV_TYPE_DILATE },
+    { "cudaerode", CUV_TYPE_ERODE },
     { "cudaflowenc", CUV_TYPE_FLOW_ENC },
     { "cudaflowview", CUV_TYPE_FLOW_VIEW_FILTER },
     { "cudaglsink", CUV_TYPE_GL_SINK },
+    { "cudamorphology", CUV_TYPE_MORPHOLOGY },
     { "cuvdownload", CUV_TYPE_DOWNLOAD },
     { "cuvupload", CUV_TYPE_UPLOAD },
   };

@@ -22,9 +22,11 @@ support_dep = declare_dependency(
 test_programs = [
   'device/streams',
   'elements/flowview',
+  'elements/morph',
   'elements/transfer',
   'kernels/convert',
   'kernels/flowview',
+  'kernels/morph',
   'memory/buffers',
 ]
 

@@ -56,6 +56,7 @@ typedef struct {
 extern const BenchGroup bench_groups[];
 
 void bench_copy (void);
+void bench_morph (void);
 void bench_transfer (void);
 
 G_END_DECLS

@@ -13,6 +13,7 @@ bench_copy (void)
 
 const BenchGroup bench_groups[] = {
   { "copy", bench_copy },
+  { "morph", bench_morph },
   { "transfer", bench_transfer },
   { NULL },
 };

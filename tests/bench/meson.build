@@ -1,6 +1,7 @@
 bench_sources = files(
   'bench.c',
   'groups.c',
+  'morph.c',
   'npp.c',
   'transfer.c',
 )

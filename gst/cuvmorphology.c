@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/**
+ * SECTION:element-cudamorphology
+ *
+ * Opening, closing, the morphological gradient, top hat and black hat, exactly as OpenCV's
+ * morphologyEx() does them. On YUV it works on luma and keeps chroma.
+ *
+ * |[
+ * gst-launch-1.0 videotestsrc ! cudaupload ! cudamorphology operation=gradient ! cudaglsink
+ * ]|
+ */
+#include "gst/cuvmorphology.h"
+
+#define DEFAULT_OPERATION CUV_MORPH_OPEN
+
+enum {
+  PROP_OPERATION = 1,
+};
+
+struct _CuvMorphology {
+  CuvMorphBase parent;
+};
+
+G_DEFINE_TYPE (CuvMorphology, cuv_morphology, CUV_TYPE_MORPH_BASE)
+
+static void
+cuv_morphology_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  CuvMorphBase *base = CUV_MORPH_BASE (object);
+
+  g_return_if_fail (id == PROP_OPERATION);
+  cuv_morph_base_update (base, (int *) &base->params.operation, g_value_get_enum (value));
+}
+
+static void
+cuv_morphology_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_return_if_fail (id == PROP_OPERATION);
+
+  GST_OBJECT_LOCK (object);
+  g_value_set_enum (value, CUV_MORPH_BASE (object)->params.operation);
+  GST_OBJECT_UNLOCK (object);
+}
+
+static void
+cuv_morphology_class_init (CuvMorphologyClass *klass)
+{
+  static const GEnumValue operations[] = {
+    { CUV_MORPH_OPEN, "Erode, then dilate: removes small bright things", "open" },
+    { CUV_MORPH_CLOSE, "Dilate, then erode: fills small dark holes", "close" },
+    { CUV_MORPH_GRADIENT, "The dilation minus the erosion: outlines", "gradient" },
+    { CUV_MORPH_TOPHAT, "The picture minus its opening: small bright things", "tophat" },
+    { CUV_MORPH_BLACKHAT, "The closing minus the picture: small dark things", "blackhat" },
+    { 0 },
+  };
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->set_property = cuv_morphology_set_property;
+  object_class->get_property = cuv_morphology_get_property;
+  g_object_class_install_property (object_class, PROP_OPERATION,
+      g_param_spec_enum ("operation", "Operation", "How dilation and erosion are combined",
+          g_enum_register_static ("CuvMorphOperation", operations), DEFAULT_OPERATION,
+          CUV_PARAM_LIVE));
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA morphology",
+      "Filter/Effect/Video/Hardware", "Opening, closing, gradient, top hat and black hat",
+      CUV_AUTHOR);
+}
+
+static void
+cuv_morphology_init (CuvMorphology *self)
+{
+  self->parent.params.operation = DEFAULT_OPERATION;
+}

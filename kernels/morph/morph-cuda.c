@@ -1,0 +1,218 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Chooses the kernel for a footprint, and the shape of its launch. */
+#include "kernels/morph/morph-args.h"
+#include "kernels/morph/morph-filter.h"
+
+#define WARP 32
+#define SECTOR_WORDS 8
+
+/* Any GPU allows this much a block. More would leave room for too few blocks. */
+#define MASK_SHARED_BYTES (48 * 1024)
+#define MASK_PITCH_BYTES (4 * CUV_MORPH_MASK_PITCH)
+#define MASK_TILE_BYTES (4 * WARP)
+#define MASK_TILE_ROWS (CUV_MORPH_MASK_ROWS * CUV_MORPH_MASK_WARPS)
+
+extern const CuvModule cuv_module_morph_3x3, cuv_module_morph_mask, cuv_module_morph_rect;
+
+typedef union {
+  CuvMorphPass pass;
+  CuvMorph3x3Args small;
+  CuvMorphRectArgs rect;
+  CuvMorphMaskArgs mask;
+} Args;
+
+typedef struct {
+  CuvMorphFilter base;
+  CuvKernel *kernel;
+  CuvLaunch launch;
+  Args args;
+} Filter;
+
+static void
+filter_run (const CuvMorphFilter *filter, CuvStream *stream, const CuvMorphPass *pass)
+{
+  const Filter *self = (const Filter *) filter;
+  CuvLaunch launch = self->launch;
+  Args args = self->args;
+
+  args.pass = *pass;
+  launch.grid[2] = 1 + pass->n_chroma;
+  cuv_stream_launch (stream, self->kernel, &launch, &args);
+}
+
+static gboolean
+is_3x3 (const CuvFootprint *footprint)
+{
+  return footprint->kind != CUV_FOOTPRINT_OTHER && footprint->width == 3 &&
+      footprint->height == 3 && footprint->anchor_x == 1 && footprint->anchor_y == 1;
+}
+
+static void
+plan_3x3 (Filter *self, const CuvFootprint *footprint, const CuvMorphPlane *plane)
+{
+  self->args.small.corners = footprint->kind == CUV_FOOTPRINT_RECT;
+  self->launch = cuv_launch_2d (cuv_div_up (plane->row_bytes, 16),
+      cuv_div_up (plane->rows, CUV_MORPH_3X3_ROWS), WARP, CUV_MORPH_3X3_WARPS);
+}
+
+/* Takes the block size that covers a row with the fewest threads. Large blocks wait longer at
+ * their barriers, so a larger one must save an eighth. */
+static void
+plan_rect (Filter *self, const CuvFootprint *footprint, const CuvMorphPlane *plane)
+{
+  const int lanes = 4 / plane->lane_bytes, stride = plane->step / plane->lane_bytes;
+  const int groups = CUV_MORPH_RECT_ROWS / lanes;
+  const int before = footprint->anchor_x * plane->step;
+  const int after = (footprint->width - 1) * plane->step - before;
+  const int lead = cuv_div_up (before, 4), halo = lead + cuv_div_up (after, 4);
+  int fewest = G_MAXINT;
+
+  for (int threads = 128; threads <= CUV_MORPH_RECT_MAX_THREADS; threads += 128) {
+    int per_group = threads / groups;
+    int spanned = per_group / stride * stride * CUV_MORPH_RECT_SPAN / lanes;
+    int tile_words = MIN (spanned, threads - halo) / SECTOR_WORDS * SECTOR_WORDS;
+    if (tile_words <= 0)
+      continue;
+
+    int tiles = cuv_div_up (plane->row_bytes, 4 * tile_words);
+    if (tiles * threads >= fewest - fewest / 8)
+      continue;
+    fewest = tiles * threads;
+
+    /* With this padding the next group's spans carry on round the banks. The last span of the
+     * last group may read past the end. */
+    int pitch = threads * lanes + (-per_group & (WARP - 1));
+    self->args.rect = (CuvMorphRectArgs){ .width = footprint->width,
+      .height = footprint->height,
+      .anchor_y = footprint->anchor_y,
+      .tile_words = tile_words,
+      .lead = lead,
+      .skew = (4 * lead - before) / plane->lane_bytes,
+      .shared_pitch = pitch };
+    self->launch = (CuvLaunch){ { tiles, cuv_div_up (plane->rows, CUV_MORPH_RECT_ROWS) },
+      { threads }, 4 * (groups * pitch + CUV_MORPH_RECT_SPAN * stride) };
+  }
+}
+
+typedef struct {
+  int left, top, right, bottom; /* in cells of the mask; the last two lie outside */
+} Box;
+
+static gboolean
+clip_run (CuvMorphRun *run, const Box *box)
+{
+  int bottom = MIN (run->y + run->length, box->bottom);
+
+  run->y = MAX (run->y, box->top);
+  run->length = bottom - run->y;
+  return run->length > 0 && run->x >= box->left && run->x < box->right;
+}
+
+/* Adds the part of the mask that lies in @box, if there is any. */
+static void
+add_piece (GArray *pieces, GArray *runs, const CuvFootprint *footprint, int step, const Box *box)
+{
+  g_autoptr (GArray) clipped = g_array_new (FALSE, FALSE, sizeof (CuvMorphRun));
+  Box used = { G_MAXINT, G_MAXINT, 0, 0 };
+
+  for (guint i = 0; i < footprint->runs->len; i++) {
+    CuvMorphRun run = g_array_index (footprint->runs, CuvMorphRun, i);
+
+    if (!clip_run (&run, box))
+      continue;
+    g_array_append_val (clipped, run);
+    used = (Box){ MIN (used.left, run.x), MIN (used.top, run.y), MAX (used.right, run.x + 1),
+      MAX (used.bottom, run.y + run.length) };
+  }
+  if (clipped->len == 0)
+    return;
+
+  int x = (used.left - footprint->anchor_x) * step & -16;
+  int last_byte = (used.right - 1 - footprint->anchor_x) * step - x;
+  CuvMorphPiece piece = { x, used.top - footprint->anchor_y, (MASK_TILE_BYTES + last_byte) / 16 + 1,
+    MASK_TILE_ROWS + used.bottom - used.top - 1, runs->len, runs->len + clipped->len };
+
+  g_array_append_val (pieces, piece);
+  for (guint i = 0; i < clipped->len; i++) {
+    const CuvMorphRun *run = &g_array_index (clipped, CuvMorphRun, i);
+    CuvMorphTileRun placed = { (run->y - used.top) * MASK_PITCH_BYTES +
+          (run->x - footprint->anchor_x) * step - x,
+      run->length };
+
+    g_array_append_val (runs, placed);
+  }
+}
+
+/* The size of the fewest equal parts of @size that are at most @most. */
+static int
+even_share (int size, int most)
+{
+  return cuv_div_up (size, cuv_div_up (size, most));
+}
+
+static gboolean
+plan_mask (Filter *self, CuvStream *stream, const CuvFootprint *footprint,
+    const CuvMorphPlane *plane, GError **error)
+{
+  /* A piece may start anywhere in a vector of 16 bytes. */
+  const int halo_bytes = MASK_PITCH_BYTES - MASK_TILE_BYTES - 16;
+  const int halo_rows = MASK_SHARED_BYTES / MASK_PITCH_BYTES - MASK_TILE_ROWS;
+  const int width = even_share (footprint->width, halo_bytes / plane->step + 1);
+  const int height = even_share (footprint->height, halo_rows + 1);
+  g_autoptr (GArray) pieces = g_array_new (FALSE, FALSE, sizeof (CuvMorphPiece));
+  g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof (CuvMorphTileRun));
+  g_autoptr (GByteArray) table = g_byte_array_new ();
+
+  for (int y = 0; y < footprint->height; y += height) {
+    for (int x = 0; x < footprint->width; x += width)
+      add_piece (pieces, runs, footprint, plane->step, &(Box){ x, y, x + width, y + height });
+  }
+
+  guint pieces_size = pieces->len * sizeof (CuvMorphPiece);
+  g_byte_array_append (table, (guint8 *) pieces->data, pieces_size);
+  g_byte_array_append (table, (guint8 *) runs->data, runs->len * sizeof (CuvMorphTileRun));
+  if (!(self->base.block = cuv_block_new_from (stream, table->data, table->len, error)))
+    return FALSE;
+
+  self->args.mask.pieces = (const CuvMorphPiece *) self->base.block->data;
+  self->args.mask.runs = (const CuvMorphTileRun *) (self->base.block->data + pieces_size);
+  self->args.mask.n_pieces = pieces->len;
+  self->launch = cuv_launch_2d (cuv_div_up (plane->row_bytes, 4),
+      cuv_div_up (plane->rows, CUV_MORPH_MASK_ROWS), WARP, CUV_MORPH_MASK_WARPS);
+  self->launch.shared_bytes = (MASK_TILE_ROWS + height - 1) * MASK_PITCH_BYTES;
+  return TRUE;
+}
+
+static gboolean
+find_kernel (Filter *self, CuvStream *stream, const CuvModule *module, const CuvMorphPlane *plane,
+    GError **error)
+{
+  gboolean whole_words =
+      module == &cuv_module_morph_mask && plane->lane_bytes == 1 && plane->step == 4;
+  g_autofree char *name =
+      g_strdup_printf ("%s_%d%s", module->name, 8 * plane->lane_bytes, whole_words ? "x4" : "");
+
+  return (self->kernel = cuv_kernel_get (cuv_stream_device (stream), module, name, error)) != NULL;
+}
+
+CuvMorphFilter *
+cuv_morph_filter_new_cuda (
+    CuvStream *stream, const CuvFootprint *footprint, const CuvMorphPlane *plane, GError **error)
+{
+  g_autofree Filter *self = g_new0 (Filter, 1);
+
+  self->base.run = filter_run;
+  if (is_3x3 (footprint)) {
+    if (!find_kernel (self, stream, &cuv_module_morph_3x3, plane, error))
+      return NULL;
+    plan_3x3 (self, footprint, plane);
+  } else if (footprint->kind == CUV_FOOTPRINT_RECT) {
+    if (!find_kernel (self, stream, &cuv_module_morph_rect, plane, error))
+      return NULL;
+    plan_rect (self, footprint, plane);
+  } else if (!find_kernel (self, stream, &cuv_module_morph_mask, plane, error) ||
+      !plan_mask (self, stream, footprint, plane, error)) {
+    return NULL;
+  }
+  return (CuvMorphFilter *) g_steal_pointer (&self);
+}

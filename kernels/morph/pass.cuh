@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Reading and writing the planes of a pass. */
+#pragma once
+
+#include "kernels/morph/keys.cuh"
+#include "kernels/morph/morph-args.h"
+
+/* @N words that move in one access. */
+template <int N> struct alignas (4 * N) Words {
+  uint32_t word[N];
+};
+
+template <int N>
+CUV_DEVICE Words<N> &
+words_at (CuvPlane plane, int x, int y)
+{
+  return *reinterpret_cast<Words<N> *> (cuv_plane_row (plane, y) + x);
+}
+
+/* The keys from byte @x of row @y on, inside the frame or not. */
+template <int Size, int N>
+CUV_DEVICE Words<N>
+load_keys (const CuvMorphPass &pass, int x, int y)
+{
+  Words<N> keys;
+
+#pragma unroll
+  for (int i = 0; i < N; i++)
+    keys.word[i] = cuv_morph_decode (Size, cuv_morph_outside (Size), pass.flip);
+  if ((unsigned) x < (unsigned) pass.plane.row_bytes && (unsigned) y < (unsigned) pass.plane.rows)
+    keys = words_at<N> (pass.src, x, y);
+#pragma unroll
+  for (int i = 0; i < N; i++)
+    keys.word[i] =
+        cuv_morph_encode (Size, keys.word[i], pass.flip, cuv_morph_inside (&pass.plane, x + 4 * i));
+  return keys;
+}
+
+/* Replaces each word of @column with @func (it, the word of @plane at the same place). */
+template <int N, int Rows, typename Func>
+CUV_DEVICE void
+combine (Words<N> (&column)[Rows], CuvPlane plane, int x, int y, int last_row, Func func)
+{
+#pragma unroll
+  for (int row = 0; row < Rows; row++) {
+    Words<N> other = words_at<N> (plane, x, min (y + row, last_row));
+
+#pragma unroll
+    for (int i = 0; i < N; i++)
+      column[row].word[i] = func (column[row].word[i], other.word[i]);
+  }
+}
+
+/* Finishes the keys of @column and writes them from byte @x of row @y down, as far as the frame
+ * goes. Each stage takes the whole column, so that its loads are in flight together. */
+template <int Size, int N, int Rows>
+CUV_DEVICE void
+store_column (const CuvMorphPass &pass, int x, int y, Words<N> (&column)[Rows])
+{
+  const int last_row = pass.plane.rows - 1;
+
+  if (x >= pass.plane.row_bytes)
+    return;
+
+#pragma unroll
+  for (int row = 0; row < Rows; row++) {
+#pragma unroll
+    for (int i = 0; i < N; i++)
+      column[row].word[i] = cuv_morph_decode (Size, column[row].word[i], pass.flip);
+  }
+  if (pass.subtract != CUV_MORPH_PLAIN)
+    combine (column, pass.other, x, y, last_row, [&] (uint32_t word, uint32_t other) {
+      return cuv_morph_subtract (Size, &pass, word, other);
+    });
+  if (Size == 2 && ~pass.plane.filtered)
+    combine (column, pass.src, x, y, last_row, [&] (uint32_t word, uint32_t source) {
+      return cuv_morph_keep_chroma (&pass.plane, word, source);
+    });
+
+#pragma unroll
+  for (int row = 0; row < Rows; row++) {
+    if (y + row <= last_row)
+      words_at<N> (pass.dst, x, y + row) = column[row];
+  }
+}
+
+/* Layer 0 of the grid filters, and each further one copies a plane. True in those. */
+template <int Size>
+CUV_DEVICE bool
+copies_chroma (const CuvMorphPass &pass)
+{
+  if (Size != 1 || blockIdx.z == 0)
+    return false;
+
+  const CuvMorphCopy copy = blockIdx.z == 1 ? pass.chroma[0] : pass.chroma[1];
+  const unsigned vectors = (pass.chroma_bytes + 15) / 16, threads = blockDim.x * blockDim.y;
+  const unsigned block = blockIdx.y * gridDim.x + blockIdx.x;
+
+  for (unsigned i = block * threads + threadIdx.y * blockDim.x + threadIdx.x;
+       i < vectors * pass.chroma_rows; i += gridDim.x * gridDim.y * threads) {
+    const int x = 16 * (i % vectors), y = i / vectors;
+
+    words_at<4> (copy.dst, x, y) = words_at<4> (copy.src, x, y);
+  }
+  return true;
+}
