@@ -48,10 +48,12 @@ backends = {
   'gpu': test_env + {'CUV_BACKEND': 'cuda'},
 }
 
-standin = []
+# Meson puts the folders of these in LD_LIBRARY_PATH, so only its own suite may name the stand-in.
+test_needs = {'cpu': plugin, 'gpu': plugin}
 if nvcc.found() and add_languages('cpp', native: false, required: false)
   subdir('standin')
   backends += {'standin': test_env + standin_env}
+  test_needs += {'standin': [plugin, standin]}
 else
   test('standin', python, suite: 'standin',
     args: ['-c', 'print("SKIP: the stand-in driver needs nvcc"); exit(77)'])
@@ -61,7 +63,7 @@ foreach program : test_programs
   name = program.replace('/', '-')
   exe = executable(name, program + '.c', dependencies: support_dep)
   foreach backend, env : backends
-    test(name, exe, suite: backend, env: env, depends: [plugin, standin], timeout: 300)
+    test(name, exe, suite: backend, env: env, depends: test_needs[backend], timeout: 300)
   endforeach
 endforeach
 
@@ -69,7 +71,7 @@ with_display = find_program('with-display.sh')
 glsink_test = executable('elements-glsink', 'elements/glsink.c', dependencies: support_dep)
 foreach backend, env : backends
   test('elements-glsink', with_display, args: [backend == 'gpu' ? 'gpu' : 'virtual', glsink_test],
-    suite: backend, env: env, depends: [plugin, standin], timeout: 300)
+    suite: backend, env: env, depends: test_needs[backend], timeout: 300)
 endforeach
 
 subdir('bench')

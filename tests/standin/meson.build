@@ -21,7 +21,7 @@ standin_threads = static_library('threads', 'emulation/threads.cpp',
 check_alignment = ['-fsanitize=alignment', '-fno-sanitize-recover=alignment']
 twin_args = [check_alignment, '-O1', '-g1', '-fno-strict-aliasing', '-ffp-contract=off', '-w']
 
-standin += standin_driver
+standin = [standin_driver]
 foreach name, source : kernel_modules
   # Meson compiles a file by its suffix, so a .cpp file includes the .cu file.
   wrapper = custom_target(input: source, output: 'twin-@0@.cpp'.format(name),
