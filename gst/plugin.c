@@ -5,6 +5,7 @@
 #include "gst/cuvdownload.h"
 #include "gst/cuverode.h"
 #include "gst/cuvflowenc.h"
+#include "gst/cuvflowtvl1.h"
 #include "gst/cuvflowview.h"
 #include "gst/cuvglsink.h"
 #include "gst/cuvmorphology.h"
@@ -21,6 +22,7 @@ plugin_init (GstPlugin *plugin)
     { "cudadilate", CUV_TYPE_DILATE },
     { "cudaerode", CUV_TYPE_ERODE },
     { "cudaflowenc", CUV_TYPE_FLOW_ENC },
+    { "cudaflowtvl1", CUV_TYPE_FLOW_TVL1 },
     { "cudaflowview", CUV_TYPE_FLOW_VIEW_FILTER },
     { "cudaglsink", CUV_TYPE_GL_SINK },
     { "cudamorphology", CUV_TYPE_MORPHOLOGY },

@@ -28,3 +28,14 @@
 
 #define CUV_DEVICE static __device__ __forceinline__
 #define CUV_FULL_WARP 0xffffffffu
+
+/* Every kernel of a CuvGraph calls this before it touches global memory, on every path. Newer GPUs
+ * start it while the previous kernel still runs, which hides the time that a launch takes. */
+CUV_DEVICE void
+cuv_follow_previous_kernel ()
+{
+#if __CUDA_ARCH__ >= 900
+  asm volatile ("griddepcontrol.wait;" ::: "memory");
+  asm volatile ("griddepcontrol.launch_dependents;");
+#endif
+}

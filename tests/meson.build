@@ -9,6 +9,7 @@ endif
 test_deps = [gst_deps, gst_check_dep, gst_app_dep, kernels_dep]
 support_dep = declare_dependency(
   link_with: static_library('support',
+    'support/flow.c',
     'support/harness.c',
     'support/picture.c',
     'support/scene.c',
@@ -21,12 +22,14 @@ support_dep = declare_dependency(
 # tests/FOLDER/NAME.c becomes the program FOLDER-NAME, which runs once on each back end.
 test_programs = [
   'device/streams',
+  'elements/flowtvl1',
   'elements/flowview',
   'elements/morph',
   'elements/transfer',
   'kernels/convert',
   'kernels/flowview',
   'kernels/morph',
+  'kernels/tvl1',
   'memory/buffers',
 ]
 

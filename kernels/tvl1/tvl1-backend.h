@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* How each back end runs the steps of a plan. */
+#pragma once
+
+#include "common/device/graph.h"
+#include "kernels/tvl1/tvl1-plan.h"
+
+void tvl1_cpu_enqueue (CuvStream *stream, const Tvl1Step *step);
+
+typedef struct Tvl1Kernels Tvl1Kernels;
+
+/* Free the result with g_free(). */
+Tvl1Kernels *tvl1_cuda_load (CuvDevice *device, GError **error);
+
+void tvl1_cuda_enqueue (const Tvl1Kernels *kernels, CuvStream *stream, const Tvl1Step *step);
+CuvGraph *tvl1_cuda_graph (const Tvl1Kernels *kernels, const GArray *steps, GError **error);
+
+/* Into how many passes @iterations are best divided, for a level of this size. */
+int tvl1_cuda_passes (
+    const CuvDeviceInfo *device, gboolean half, int width, int height, int iterations);
+
+/* The most iterations that every GPU can run in one pass, at any size. */
+#define TVL1_SHORT_PASS 6

@@ -1,0 +1,248 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The CPU back end: one sweep of the rows for each half of an iteration. */
+#include <string.h>
+
+#include "kernels/tvl1/tvl1-backend.h"
+#include "kernels/tvl1/tvl1-math.h"
+
+/* A sweep over fewer pixels is over before another thread has woken. */
+#define MIN_SHARED_PIXELS 16384
+
+static void
+sweep (CuvRowsFunc func, const void *args, int width, int height)
+{
+  if (width * height < MIN_SHARED_PIXELS)
+    func (args, 0, height);
+  else
+    cuv_parallel_rows (func, args, height);
+}
+
+static void
+gray_rows (const void *args, int first, int end)
+{
+  const Tvl1GrayArgs a = *(const Tvl1GrayArgs *) args;
+
+  for (int y = first; y < end; y++) {
+    for (int x = 0; x < a.out.width; x++)
+      a.out.data[y * a.out.pitch + x] = tvl1_gray (&a, x, y);
+  }
+}
+
+static void
+shrink_rows (const void *args, int first, int end)
+{
+  const Tvl1ShrinkArgs a = *(const Tvl1ShrinkArgs *) args;
+
+  for (int y = first; y < end; y++) {
+    for (int x = 0; x < a.out.width; x++)
+      a.out.data[y * a.out.pitch + x] = tvl1_shrink (&a, x, y);
+  }
+}
+
+/* Away from the sides, u and v are one array of floats in which neighbours lie two apart. */
+CUV_INLINE void
+median_row (Tvl1Field in, int y, int size, Tvl1Vec *restrict out)
+{
+  const int radius = size / 2;
+  const float *rows[5];
+
+  for (int j = 0; j < size; j++)
+    rows[j] = (const float *) &in.data[tvl1_index (y + j - radius, in.height) * in.pitch];
+
+  for (int i = 2 * radius; i < 2 * (in.width - radius); i++) {
+    float values[25];
+
+    TVL1_UNROLL
+    for (int k = 0; k < size * size; k++)
+      values[k] = rows[k / size][i + 2 * (k % size - radius)];
+    ((float *) out)[i] = tvl1_median (values, size);
+  }
+
+  for (int x = 0; x < in.width; x++) {
+    if (x < radius || x >= in.width - radius)
+      out[x] = tvl1_median_at (in, x, y, size);
+  }
+}
+
+static void
+fetch_row (const Tvl1WarpArgs *a, int y, Tvl1Vec *out)
+{
+  if (a->fetch == TVL1_FETCH_MEDIAN_3) {
+    median_row (a->in, y, 3, out);
+  } else if (a->fetch == TVL1_FETCH_MEDIAN_5) {
+    median_row (a->in, y, 5, out);
+  } else {
+    for (int x = 0; x < a->out.width; x++)
+      out[x] = tvl1_fetch (a, a->fetch, x, y);
+  }
+}
+
+static void
+warp_rows (const void *args, int first, int end)
+{
+  const Tvl1WarpArgs a = *(const Tvl1WarpArgs *) args;
+
+  for (int y = first; y < end; y++) {
+    const int start = y * a.out.pitch;
+    Tvl1Vec *flow = &a.out.data[start];
+
+    fetch_row (&a, y, flow);
+    for (int x = 0; x < a.out.width; x++)
+      flow[x] = tvl1_limit (a.out, flow[x]);
+    for (int x = 0; a.guess.data && x < a.out.width; x++)
+      flow[x] = tvl1_warm_start (&a, x, y, flow[x]);
+    for (int x = 0; a.to.data && x < a.out.width; x++) {
+      Tvl1Sample error = tvl1_linearise (&a, x, y, flow[x]);
+
+      ((Tvl1Vec *) a.linear.gradient)[start + x] = error.gradient;
+      a.linear.residual[start + x] = tvl1_residual (error, flow[x]);
+    }
+  }
+}
+
+/* The iterations work in place, on the pass's outputs. */
+static void
+begin_rows (const void *args, int first, int end)
+{
+  const Tvl1SolveArgs *a = args;
+  const gsize row = a->in.pitch * sizeof (Tvl1Vec), start = first * row;
+  const guint8 *from[] = { (void *) a->in.data, a->dual_in.x, a->dual_in.y };
+  guint8 *to[] = { (void *) a->out.data, a->dual_out.x, a->dual_out.y };
+
+  for (guint i = 0; i < G_N_ELEMENTS (to); i++) {
+    if (from[i])
+      memcpy (to[i] + start, from[i] + start, (end - first) * row);
+    else
+      memset (to[i] + start, 0, (end - first) * row);
+  }
+}
+
+/* Returns the squared change if asked to @measure it, which stops the loop from vectorising. */
+CUV_INLINE float
+update_flow (const Tvl1SolveArgs *a, int y, int first, int end, gboolean measure)
+{
+  const int start = y * a->out.pitch;
+  const float lambda_theta = a->lambda_theta;
+  const Tvl1Vec *gradient = (Tvl1Vec *) a->linear.gradient + start;
+  const float *residual = a->linear.residual + start;
+  const Tvl1Vec *px = (Tvl1Vec *) a->dual_out.x + start, *py = (Tvl1Vec *) a->dual_out.y + start;
+  Tvl1Vec *flow = a->out.data + start;
+  float change = 0;
+
+  /* The dual variable is zero beyond the picture. */
+  const Tvl1Vec *above = y > 0 ? py - a->out.pitch : py;
+  const float has_above = y > 0 ? 1 : 0;
+
+#pragma GCC ivdep
+  for (int x = first; x < end; x++) {
+    const Tvl1Vec old = tvl1_vec (flow[x].x, flow[x].y);
+    const Tvl1Vec left = first > 0 ? tvl1_vec (px[x - 1].x, px[x - 1].y) : tvl1_vec (0, 0);
+    const Tvl1Vec moved = tvl1_threshold (
+        tvl1_line (tvl1_vec (gradient[x].x, gradient[x].y), residual[x], lambda_theta), old);
+
+    flow[x].x = moved.x + ((px[x].x - left.x) + (py[x].x - has_above * above[x].x));
+    flow[x].y = moved.y + ((px[x].y - left.y) + (py[x].y - has_above * above[x].y));
+    if (measure)
+      change +=
+          (flow[x].x - old.x) * (flow[x].x - old.x) + (flow[x].y - old.y) * (flow[x].y - old.y);
+  }
+  return change;
+}
+
+static void
+flow_rows (const void *args, int first, int end)
+{
+  const Tvl1SolveArgs *a = args;
+
+  for (int y = first; y < end; y++) {
+    update_flow (a, y, 0, 1, FALSE);
+    update_flow (a, y, 1, a->out.width, FALSE);
+  }
+}
+
+static void
+measured_flow_rows (const void *args, int first, int end)
+{
+  const Tvl1SolveArgs *a = args;
+
+  for (int y = first; y < end; y++) {
+    float change = update_flow (a, y, 0, 1, TRUE) + update_flow (a, y, 1, a->out.width, TRUE);
+
+    __atomic_fetch_add (a->change, tvl1_change_units (change), __ATOMIC_RELAXED);
+  }
+}
+
+/* u and v are independent here, so a row is one array of floats. */
+CUV_INLINE void
+update_dual (const Tvl1SolveArgs *a, int y, int first, int end, int right)
+{
+  const int start = y * a->out.pitch, below = y + 1 < a->out.height ? 2 * a->out.pitch : 0;
+  const float tau = a->tau, tau_over_theta = a->tau_over_theta;
+  const float *flow = (float *) (a->out.data + start);
+  float *px = (float *) ((Tvl1Vec *) a->dual_out.x + start);
+  float *py = (float *) ((Tvl1Vec *) a->dual_out.y + start);
+
+#pragma GCC ivdep
+  for (int i = 2 * first; i < 2 * end; i++) {
+    const float dx = flow[i + 2 * right] - flow[i], dy = flow[i + below] - flow[i];
+    const float damping = tvl1_damping (dx, dy, tau_over_theta);
+
+    px[i] = (px[i] + tau * dx) * damping;
+    py[i] = (py[i] + tau * dy) * damping;
+  }
+}
+
+static void
+dual_rows (const void *args, int first, int end)
+{
+  const Tvl1SolveArgs *a = args;
+
+  for (int y = first; y < end; y++) {
+    update_dual (a, y, 0, a->out.width - 1, 1);
+    update_dual (a, y, a->out.width - 1, a->out.width, 0);
+  }
+}
+
+static void
+solve (const Tvl1SolveArgs *a)
+{
+  const int width = a->in.width, height = a->in.height;
+
+  if (a->last_change && *a->last_change <= a->change_limit)
+    return;
+
+  sweep (begin_rows, a, width, height);
+  for (int left = a->iterations; left > 0; left--) {
+    sweep (a->change && left == 1 ? measured_flow_rows : flow_rows, a, width, height);
+    sweep (dual_rows, a, width, height);
+  }
+}
+
+static void
+run_step (const void *args, int first, int end)
+{
+  const Tvl1Step *step = args;
+
+  switch (step->kind) {
+    case TVL1_STEP_GRAY:
+      sweep (gray_rows, &step->args, step->width, step->height);
+      break;
+    case TVL1_STEP_SHRINK:
+      sweep (shrink_rows, &step->args, step->width, step->height);
+      break;
+    case TVL1_STEP_WARP:
+      sweep (warp_rows, &step->args, step->width, step->height);
+      for (int i = 0; i < step->args.warp.n_changes; i++)
+        step->args.warp.changes[i] = 0;
+      break;
+    case TVL1_STEP_SOLVE:
+      solve (&step->args.solve);
+      break;
+  }
+}
+
+void
+tvl1_cpu_enqueue (CuvStream *stream, const Tvl1Step *step)
+{
+  cuv_stream_run_rows (stream, run_step, 1, step, sizeof *step);
+}
