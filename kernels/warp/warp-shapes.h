@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* How the kernels divide a frame, which their launches must know too. */
+#pragma once
+
+#define WARP_BLOCK_WIDTH 16
+#define WARP_BLOCK_HEIGHT 8
+
+/* X (name, across, down): a kernel, and the patch of the frame that each of its threads writes. */
+#define WARP_KERNELS(X) \
+  X (gray8, 2, 4) \
+  X (gray16, 2, 4) \
+  X (gray32f, 2, 2) \
+  X (nv12, 2, 4) \
+  X (i420, 2, 4) \
+  X (yuy2, 2, 4) \
+  X (rgb, 2, 2) \
+  X (rgba, 2, 2)

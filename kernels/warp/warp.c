@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "kernels/warp/warp-private.h"
+
+/* Components share a layer if they are interleaved at one resolution. */
+static void
+find_layers (CuvWarp *warp)
+{
+  const CuvFormat *format = warp->format;
+  const CuvComponent *all = format->components;
+
+  for (int c = 0; c < format->n_components; c++) {
+    if (c == 0 || all[c].plane != all[c - 1].plane || all[c].step != all[c - 1].step)
+      warp->packings[warp->n_layers++] = (WarpPacking){ format->sample, 0, 0, all[c].step };
+
+    WarpPacking *packing = &warp->packings[warp->n_layers - 1];
+    int *order = warp->components[warp->n_layers - 1], i = packing->channels++;
+
+    for (; i > 0 && all[order[i - 1]].offset > all[c].offset; i--)
+      order[i] = order[i - 1];
+    order[i] = c;
+    packing->stride = packing->step / packing->channels;
+  }
+}
+
+CuvWarp *
+cuv_warp_new (CuvStream *stream, const CuvFormat *format, GError **error)
+{
+  g_autoptr (CuvWarp) warp = g_new0 (CuvWarp, 1);
+
+  warp->stream = cuv_stream_ref (stream);
+  warp->format = format;
+  find_layers (warp);
+  if (cuv_device_info (cuv_stream_device (stream))->is_cuda && !cuv_warp_cuda_load (warp, error))
+    return NULL;
+  return g_steal_pointer (&warp);
+}
+
+void
+cuv_warp_free (CuvWarp *warp)
+{
+  cuv_stream_unref (warp->stream);
+  g_free (warp);
+}
+
+/* What @component stores for the colour @argb. */
+static float
+color_sample (const CuvImageDesc *desc, int component, guint32 argb)
+{
+  const CuvFormat *format = desc->format;
+  const CuvColor *color = &desc->color;
+  float rgb[3] = { argb >> 16 & 0xff, argb >> 8 & 0xff, argb & 0xff };
+  float luma = rgb[1] + color->kr * (rgb[0] - rgb[1]) + color->kb * (rgb[2] - rgb[1]);
+  float level = format->model == CUV_MODEL_RGB && component < 3 ? rgb[component] : luma;
+
+  if (component == 3)
+    return format->has_alpha ? argb >> 24 : 255;
+  if (format->sample == CUV_SAMPLE_F32)
+    return level / 255;
+
+  if (format->model == CUV_MODEL_YUV && component > 0) {
+    float chroma =
+        component == 1 ? (rgb[2] - luma) / (1 - color->kb) : (rgb[0] - luma) / (1 - color->kr);
+
+    level = 128 + chroma * (color->limited_range ? 112.0f / 255 : 0.5f);
+  } else if (color->limited_range) {
+    level = 16 + level * 219 / 255;
+  }
+  if (format->sample == CUV_SAMPLE_U16)
+    return roundf (level * (color->limited_range ? 256 : 257));
+  return fminf (roundf (level), 255);
+}
+
+/* From the samples of @component to the pixels of the frame. */
+static CuvMatrix
+siting (const CuvImageDesc *desc, int component)
+{
+  const CuvComponent *c = &desc->format->components[component];
+  int across = 1 << c->shift_x, down = 1 << c->shift_y;
+
+  return cuv_matrix_scaling (across, down, desc->color.cosited_x ? 0 : (across - 1) / 2.0,
+      desc->color.cosited_y ? 0 : (down - 1) / 2.0);
+}
+
+/* Scaled so that W is at most 1 in the frame. In an affine map it is then exactly 1, and whole
+ * positions stay whole. */
+static void
+narrow_matrix (CuvMatrix matrix, const CuvChannel *out, float result[3][3])
+{
+  const double *w = matrix.m[2];
+  double largest = fabs (w[0]) * out->width + fabs (w[1]) * out->height + fabs (w[2]);
+
+  for (int i = 0; i < 9; i++)
+    result[i / 3][i % 3] = (float) (matrix.m[i / 3][i % 3] / largest);
+}
+
+static WarpLens
+narrow_lens (const CuvLens *lens)
+{
+  const CuvCalibration *c = &lens->calibration;
+  WarpLens result = { c->model, { 0 }, (float) c->camera.fx, (float) c->camera.fy,
+    (float) c->camera.cx, (float) c->camera.cy, (float) lens->max_r2 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (c->k); i++)
+    result.k[i] = (float) c->k[i];
+  return result;
+}
+
+void
+cuv_warp_run (CuvWarp *warp, const CuvWarpParams *params, const CuvImage *in, const CuvImage *out)
+{
+  WarpArgs args = { .interpolation = params->interpolation, .border = params->border };
+  CuvMatrix back = cuv_matrix_inverse (params->matrix);
+
+  g_return_if_fail (in->desc.format == warp->format && out->desc.format == warp->format);
+
+  if (params->flow)
+    args.flow = cuv_image_channel (params->flow, 0);
+  if (params->lens) {
+    args.lens = narrow_lens (params->lens);
+    back = cuv_matrix_then (back, cuv_lens_rays (params->lens));
+  }
+
+  for (int i = 0; i < warp->n_layers; i++) {
+    const int *components = warp->components[i];
+    WarpLayer *layer = &args.layers[i];
+    CuvMatrix matrix = cuv_matrix_then (siting (&out->desc, components[0]), back);
+    CuvMatrix site = cuv_matrix_inverse (siting (&in->desc, components[0]));
+
+    site = cuv_matrix_times (site, 1 / site.m[2][2]);
+    layer->in = cuv_image_channel (in, components[0]);
+    layer->out = cuv_image_channel (out, components[0]);
+    layer->scale = (WarpPoint){ (float) site.m[0][0], (float) site.m[1][1] };
+    layer->offset = (WarpPoint){ (float) site.m[0][2], (float) site.m[1][2] };
+    narrow_matrix (warp_is_projective (&args) ? cuv_matrix_then (matrix, site) : matrix,
+        &layer->out, layer->matrix);
+    for (int c = 0; c < warp->packings[i].channels; c++)
+      layer->border[c] = color_sample (&out->desc, components[c], params->border_color);
+  }
+
+  if (warp->linear)
+    cuv_warp_cuda_run (warp, &args);
+  else
+    cuv_warp_cpu_run (warp, &args);
+}
