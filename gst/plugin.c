@@ -10,6 +10,7 @@
 #include "gst/cuvglsink.h"
 #include "gst/cuvmorphology.h"
 #include "gst/cuvupload.h"
+#include "gst/cuvwarp.h"
 #include "gst/names.h"
 
 static gboolean
@@ -26,6 +27,7 @@ plugin_init (GstPlugin *plugin)
     { "cudaflowview", CUV_TYPE_FLOW_VIEW_FILTER },
     { "cudaglsink", CUV_TYPE_GL_SINK },
     { "cudamorphology", CUV_TYPE_MORPHOLOGY },
+    { "cudawarp", CUV_TYPE_WARP_FILTER },
     { "cuvdownload", CUV_TYPE_DOWNLOAD },
     { "cuvupload", CUV_TYPE_UPLOAD },
   };

@@ -2,11 +2,13 @@ gst_check_dep = dependency('gstreamer-check-1.0', version: gst_req, include_type
   required: get_option('tests'))
 gst_app_dep = dependency('gstreamer-app-1.0', version: gst_req, include_type: 'system',
   required: get_option('tests'))
+gst_controller_dep = dependency('gstreamer-controller-1.0', version: gst_req,
+  include_type: 'system')
 if not gst_check_dep.found() or not gst_app_dep.found()
   subdir_done()
 endif
 
-test_deps = [gst_deps, gst_check_dep, gst_app_dep, kernels_dep]
+test_deps = [gst_deps, gst_check_dep, gst_app_dep, gst_controller_dep, kernels_dep]
 support_dep = declare_dependency(
   link_with: static_library('support',
     'support/flow.c',
@@ -26,10 +28,13 @@ test_programs = [
   'elements/flowview',
   'elements/morph',
   'elements/transfer',
+  'elements/warp',
   'kernels/convert',
   'kernels/flowview',
   'kernels/morph',
   'kernels/tvl1',
+  'kernels/calibration',
+  'kernels/warp',
   'memory/buffers',
 ]
 
@@ -64,7 +69,8 @@ endif
 
 foreach program : test_programs
   name = program.replace('/', '-')
-  exe = executable(name, program + '.c', dependencies: support_dep)
+  exe = executable(name, program + '.c', dependencies: support_dep,
+    c_args: '-DTEST_CALIBRATIONS="@0@"'.format(meson.current_source_dir() / 'calibrations'))
   foreach backend, env : backends
     test(name, exe, suite: backend, env: env, depends: test_needs[backend], timeout: 300)
   endforeach

@@ -58,5 +58,6 @@ extern const BenchGroup bench_groups[];
 void bench_copy (void);
 void bench_morph (void);
 void bench_transfer (void);
+void bench_warp (void);
 
 G_END_DECLS

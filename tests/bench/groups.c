@@ -15,5 +15,6 @@ const BenchGroup bench_groups[] = {
   { "copy", bench_copy },
   { "morph", bench_morph },
   { "transfer", bench_transfer },
+  { "warp", bench_warp },
   { NULL },
 };

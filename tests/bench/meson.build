@@ -4,6 +4,7 @@ bench_sources = files(
   'morph.c',
   'npp.c',
   'transfer.c',
+  'warp.c',
 )
 
 bench_modules = {

@@ -2,6 +2,7 @@
 reference_tests = [
   'morph',
   'transfer',
+  'warp',
 ]
 
 # The distribution's interpreter is the one that has its python3-opencv.

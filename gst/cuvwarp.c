@@ -1,0 +1,388 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/**
+ * SECTION:element-cudawarp
+ *
+ * Moves the pixels of each frame: along its optical flow, out of a lens's distortion, and through a
+ * perspective matrix, all in one resampling. The size of the output comes from downstream.
+ *
+ * |[
+ * gst-launch-1.0 videotestsrc ! cudaupload ! cudawarp angle=10 scale=0.8 ! cudaglsink
+ * ]|
+ */
+#include "gst/cuvwarp.h"
+
+#include "gst/cuvwarpgeometry.h"
+#include "kernels/warp/calibration.h"
+
+typedef enum {
+  MODE_MATRIX,
+  MODE_FLOW,
+} Mode;
+
+typedef struct {
+  CuvWarpGeometry geometry;
+  Mode mode;
+  CuvInterpolation interpolation;
+  CuvBorder border;
+  guint border_color;
+  CuvLensModel lens_model;
+  double alpha;
+} Settings;
+
+struct _CuvWarpFilter {
+  CuvFilter parent;
+
+  /* Under the object lock. */
+  Settings settings;
+  char *calibration_file;
+
+  CuvWarp *warp;
+  CuvCalibration calibration; /* of the model CUV_LENS_NONE if there is no file */
+  CuvLens lens;
+  double lens_alpha; /* what `lens` was made for; NaN if it was not */
+};
+
+enum {
+  PROP_MATRIX = 1,
+  PROP_SOURCE_POINTS,
+  PROP_TARGET_POINTS,
+  PROP_ANGLE,
+  PROP_SCALE,
+  PROP_TRANSLATE_X,
+  PROP_TRANSLATE_Y,
+  PROP_INVERSE,
+  PROP_MODE,
+  PROP_INTERPOLATION,
+  PROP_BORDER,
+  PROP_BORDER_COLOR,
+  PROP_CALIBRATION_FILE,
+  PROP_LENS_MODEL,
+  PROP_ALPHA,
+  N_PROPERTIES,
+};
+
+G_DEFINE_TYPE (CuvWarpFilter, cuv_warp_filter, CUV_TYPE_FILTER)
+
+/* The same size is preferred, and any other will do. */
+static GstCaps *
+cuv_warp_filter_transform_caps (
+    GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+{
+  GstCaps *resized = gst_caps_copy (caps);
+
+  for (guint i = 0; i < gst_caps_get_size (resized); i++)
+    gst_structure_set (gst_caps_get_structure (resized, i), "width", GST_TYPE_INT_RANGE, 1,
+        CUV_MAX_SIZE, "height", GST_TYPE_INT_RANGE, 1, CUV_MAX_SIZE, NULL);
+  return cuv_caps_filter (gst_caps_merge (gst_caps_copy (caps), resized), filter);
+}
+
+/* Caps that are silent on colour mean BT.601 at one height and BT.709 at another. A warp converts
+ * nothing, so when the height changes it has to say which it got. */
+static void
+keep_colorimetry (const GstCaps *from, GstStructure *to)
+{
+  GstVideoInfo video;
+
+  if (gst_structure_has_name (to, "video/x-raw") && gst_video_info_from_caps (&video, from) &&
+      GST_VIDEO_INFO_IS_YUV (&video) && !gst_structure_has_field (to, "colorimetry")) {
+    g_autofree char *name = gst_video_colorimetry_to_string (&video.colorimetry);
+
+    gst_structure_set (to, "colorimetry", G_TYPE_STRING, name, NULL);
+  }
+}
+
+static GstCaps *
+cuv_warp_filter_fixate_caps (
+    GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, GstCaps *othercaps)
+{
+  const GstStructure *from = gst_caps_get_structure (caps, 0);
+  int width = 0, height = 0, new_height = 0;
+
+  othercaps = gst_caps_make_writable (gst_caps_truncate (othercaps));
+
+  GstStructure *to = gst_caps_get_structure (othercaps, 0);
+  gst_structure_get (from, "width", G_TYPE_INT, &width, "height", G_TYPE_INT, &height, NULL);
+  gst_structure_fixate_field_nearest_int (to, "width", width);
+  gst_structure_fixate_field_nearest_int (to, "height", height);
+  if (gst_structure_get_int (to, "height", &new_height) && new_height != height)
+    keep_colorimetry (caps, to);
+  return gst_caps_fixate (othercaps);
+}
+
+/* What becomes of the geometric ones depends on each frame's matrix, so process() carries them. */
+static gboolean
+cuv_warp_filter_transform_meta (
+    GstBaseTransform *trans, GstBuffer *outbuf, GstMeta *meta, GstBuffer *inbuf)
+{
+  return !cuv_meta_api_is_geometric (meta->info->api) &&
+      GST_BASE_TRANSFORM_CLASS (cuv_warp_filter_parent_class)
+          ->transform_meta (trans, outbuf, meta, inbuf);
+}
+
+static void
+cuv_warp_filter_release (CuvFilter *filter)
+{
+  g_clear_pointer (&CUV_WARP_FILTER (filter)->warp, cuv_warp_free);
+}
+
+static gboolean
+cuv_warp_filter_configure (CuvFilter *filter, GError **error)
+{
+  CuvWarpFilter *self = CUV_WARP_FILTER (filter);
+
+  GST_OBJECT_LOCK (self);
+  g_autofree char *path = g_strdup (self->calibration_file);
+  CuvLensModel model = self->settings.lens_model;
+  GST_OBJECT_UNLOCK (self);
+
+  self->calibration.model = CUV_LENS_NONE;
+  self->lens_alpha = NAN;
+  if (path && *path && !cuv_calibration_read (path, model, &self->calibration, error))
+    return FALSE;
+
+  cuv_warp_filter_release (filter);
+  self->warp = cuv_warp_new (filter->stream, filter->in_info.desc.format, error);
+  return self->warp != NULL;
+}
+
+static gboolean
+choose_lens (CuvWarpFilter *self, double alpha, CuvWarpParams *params, GError **error)
+{
+  if (self->calibration.model == CUV_LENS_NONE)
+    return TRUE;
+  if (alpha != self->lens_alpha &&
+      !cuv_lens_init (&self->lens, &self->calibration, &self->parent.in_info.desc, alpha, error))
+    return FALSE;
+  self->lens_alpha = alpha;
+  params->lens = &self->lens;
+  return TRUE;
+}
+
+static gboolean
+choose_flow (
+    CuvFilter *filter, GstBuffer *inbuf, CuvImage *flow, CuvWarpParams *params, GError **error)
+{
+  CuvFlowRead read = cuv_filter_read_flow (filter, inbuf, flow, error);
+
+  if (read == CUV_FLOW_READ_BACKWARD)
+    g_set_error_literal (error, CUV_ERROR, CUV_ERROR_SETTINGS,
+        "mode=flow needs forward flow, but the frames carry only backward flow");
+  if (read == CUV_FLOW_READ_FORWARD)
+    params->flow = flow;
+  return read == CUV_FLOW_READ_FORWARD || read == CUV_FLOW_READ_NONE;
+}
+
+static GstFlowReturn
+cuv_warp_filter_process (CuvFilter *filter, GstBuffer *inbuf, GstBuffer *outbuf, GError **error)
+{
+  CuvWarpFilter *self = CUV_WARP_FILTER (filter);
+  const CuvImageDesc *from = &filter->in_info.desc, *to = &filter->out_info.desc;
+  CuvImage in, out, flow;
+
+  GST_OBJECT_LOCK (self);
+  Settings s = self->settings;
+  GST_OBJECT_UNLOCK (self);
+
+  CuvWarpParams params = {
+    .interpolation = s.interpolation, .border = s.border, .border_color = s.border_color
+  };
+  if (!cuv_warp_geometry_resolve (&s.geometry, inbuf, from, to, &params.matrix, error) ||
+      !choose_lens (self, s.alpha, &params, error) ||
+      (s.mode == MODE_FLOW && !choose_flow (filter, inbuf, &flow, &params, error)))
+    return GST_FLOW_ERROR;
+
+  cuv_warp_carry_metas (&params, inbuf, from, outbuf, to);
+  if (!cuv_filter_access (filter, inbuf, &in, outbuf, &out, error))
+    return GST_FLOW_ERROR;
+  cuv_warp_run (self->warp, &params, &in, &out);
+  return GST_FLOW_OK;
+}
+
+/* Where each property is kept. Its type says how. */
+#define FIELD(name) G_STRUCT_OFFSET (CuvWarpFilter, name)
+static const glong fields[N_PROPERTIES] = {
+  [PROP_MATRIX] = FIELD (settings.geometry.matrix),
+  [PROP_SOURCE_POINTS] = FIELD (settings.geometry.source_points),
+  [PROP_TARGET_POINTS] = FIELD (settings.geometry.target_points),
+  [PROP_ANGLE] = FIELD (settings.geometry.angle),
+  [PROP_SCALE] = FIELD (settings.geometry.scale),
+  [PROP_TRANSLATE_X] = FIELD (settings.geometry.translate_x),
+  [PROP_TRANSLATE_Y] = FIELD (settings.geometry.translate_y),
+  [PROP_INVERSE] = FIELD (settings.geometry.inverse),
+  [PROP_MODE] = FIELD (settings.mode),
+  [PROP_INTERPOLATION] = FIELD (settings.interpolation),
+  [PROP_BORDER] = FIELD (settings.border),
+  [PROP_BORDER_COLOR] = FIELD (settings.border_color),
+  [PROP_CALIBRATION_FILE] = FIELD (calibration_file),
+  [PROP_LENS_MODEL] = FIELD (settings.lens_model),
+  [PROP_ALPHA] = FIELD (settings.alpha),
+};
+
+static void
+cuv_warp_filter_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  gpointer field = G_STRUCT_MEMBER_P (object, fields[id]);
+
+  GST_OBJECT_LOCK (object);
+  if (GST_VALUE_HOLDS_ARRAY (value)) {
+    *(CuvNumbers *) field = cuv_numbers_from_value (value);
+  } else if (G_VALUE_HOLDS_DOUBLE (value)) {
+    *(double *) field = g_value_get_double (value);
+  } else if (G_VALUE_HOLDS_BOOLEAN (value)) {
+    *(gboolean *) field = g_value_get_boolean (value);
+  } else if (G_VALUE_HOLDS_ENUM (value)) {
+    *(int *) field = g_value_get_enum (value);
+  } else if (G_VALUE_HOLDS_UINT (value)) {
+    *(guint *) field = g_value_get_uint (value);
+  } else {
+    g_free (*(char **) field);
+    *(char **) field = g_value_dup_string (value);
+  }
+  GST_OBJECT_UNLOCK (object);
+
+  if (id == PROP_CALIBRATION_FILE || id == PROP_LENS_MODEL)
+    cuv_filter_request_configure (CUV_FILTER (object));
+}
+
+static void
+cuv_warp_filter_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  gconstpointer field = G_STRUCT_MEMBER_P (object, fields[id]);
+
+  GST_OBJECT_LOCK (object);
+  if (GST_VALUE_HOLDS_ARRAY (value))
+    cuv_numbers_to_value (field, value);
+  else if (G_VALUE_HOLDS_DOUBLE (value))
+    g_value_set_double (value, *(const double *) field);
+  else if (G_VALUE_HOLDS_BOOLEAN (value))
+    g_value_set_boolean (value, *(const gboolean *) field);
+  else if (G_VALUE_HOLDS_ENUM (value))
+    g_value_set_enum (value, *(const int *) field);
+  else if (G_VALUE_HOLDS_UINT (value))
+    g_value_set_uint (value, *(const guint *) field);
+  else
+    g_value_set_string (value, *(char *const *) field);
+  GST_OBJECT_UNLOCK (object);
+}
+
+static void
+cuv_warp_filter_finalize (GObject *object)
+{
+  g_free (CUV_WARP_FILTER (object)->calibration_file);
+  G_OBJECT_CLASS (cuv_warp_filter_parent_class)->finalize (object);
+}
+
+static const GEnumValue modes[] = {
+  { MODE_MATRIX, "Use the matrix and the lens alone", "matrix" },
+  { MODE_FLOW, "First align each frame with the one before, along its flow", "flow" },
+  { 0 },
+};
+
+static const GEnumValue interpolations[] = {
+  { CUV_INTERPOLATION_NEAREST, "The nearest pixel", "nearest" },
+  { CUV_INTERPOLATION_LINEAR, "Bilinear, from 2x2 pixels", "linear" },
+  { CUV_INTERPOLATION_CUBIC, "Bicubic, from 4x4 pixels", "cubic" },
+  { 0 },
+};
+
+static const GEnumValue borders[] = {
+  { CUV_BORDER_CONSTANT, "The border colour", "constant" },
+  { CUV_BORDER_REPLICATE, "The edge pixel: aaa|abcd", "replicate" },
+  { CUV_BORDER_REFLECT, "A mirror image: cba|abcd", "reflect" },
+  { CUV_BORDER_WRAP, "The opposite side: bcd|abcd", "wrap" },
+  { 0 },
+};
+
+static const GEnumValue lens_models[] = {
+  { CUV_LENS_NONE, "As the file says, or else standard", "auto" },
+  { CUV_LENS_STANDARD, "Plumb-bob or rational, from cv::calibrateCamera", "standard" },
+  { CUV_LENS_FISHEYE, "Equidistant, from cv::fisheye::calibrate", "fisheye" },
+  { 0 },
+};
+
+static void
+install_properties (GObjectClass *klass)
+{
+  /* The arrays have no spec for their elements. With one, GStreamer before 1.20 refuses integers
+   * among doubles, and every version refuses a bad entry with no more than a log line. */
+  const GParamFlags live = CUV_PARAM_LIVE, settable = live & ~GST_PARAM_CONTROLLABLE;
+  GParamSpec *specs[N_PROPERTIES] = {
+    [PROP_MATRIX] = gst_param_spec_array ("matrix", "Matrix",
+        "3x3 matrix from input to output pixels, row by row: \"<a,b,c,d,e,f,g,h,i>\". "
+        "Empty for the identity",
+        NULL, settable),
+    [PROP_SOURCE_POINTS] = gst_param_spec_array ("source-points", "Source points",
+        "Four input pixels that go to target-points: \"<x1,y1,x2,y2,x3,y3,x4,y4>\". "
+        "Empty for the corners, clockwise from the top left",
+        NULL, settable),
+    [PROP_TARGET_POINTS] = gst_param_spec_array ("target-points", "Target points",
+        "The four output pixels to which source-points go, in the same form", NULL, settable),
+    [PROP_ANGLE] = g_param_spec_double ("angle", "Angle",
+        "Anticlockwise rotation about the input's centre, in degrees", -G_MAXDOUBLE, G_MAXDOUBLE, 0,
+        live),
+    [PROP_SCALE] = g_param_spec_double ("scale", "Scale", "Magnification about the input's centre",
+        -G_MAXDOUBLE, G_MAXDOUBLE, 1, live),
+    [PROP_TRANSLATE_X] = g_param_spec_double ("translate-x", "Translate x",
+        "Shift to the right, in pixels", -G_MAXDOUBLE, G_MAXDOUBLE, 0, live),
+    [PROP_TRANSLATE_Y] = g_param_spec_double ("translate-y", "Translate y",
+        "Shift downwards, in pixels", -G_MAXDOUBLE, G_MAXDOUBLE, 0, live),
+    [PROP_INVERSE] = g_param_spec_boolean ("inverse", "Inverse",
+        "The points, matrix, angle, scale and shift go from the output to the input", FALSE, live),
+    [PROP_MODE] = g_param_spec_enum ("mode", "Mode", "Whether to follow the optical flow",
+        g_enum_register_static ("CuvWarpMode", modes), MODE_MATRIX, live),
+    [PROP_INTERPOLATION] =
+        g_param_spec_enum ("interpolation", "Interpolation", "How to read between pixels",
+            g_enum_register_static ("CuvWarpInterpolation", interpolations),
+            CUV_INTERPOLATION_LINEAR, live),
+    [PROP_BORDER] = g_param_spec_enum ("border", "Border", "What lies outside the input",
+        g_enum_register_static ("CuvWarpBorder", borders), CUV_BORDER_CONSTANT, live),
+    [PROP_BORDER_COLOR] = g_param_spec_uint ("border-color", "Border colour",
+        "Colour of the constant border, and of what lies beyond the horizon, as 0xAARRGGBB", 0,
+        G_MAXUINT32, CUV_WARP_BLACK, live),
+    [PROP_CALIBRATION_FILE] = g_param_spec_string ("calibration-file", "Calibration file",
+        "Undistort with this OpenCV (YAML, XML, JSON) or ROS calibration", NULL, settable),
+    [PROP_LENS_MODEL] =
+        g_param_spec_enum ("lens-model", "Lens model", "What the calibration's coefficients mean",
+            g_enum_register_static ("CuvWarpLensModel", lens_models), CUV_LENS_NONE, settable),
+    [PROP_ALPHA] = g_param_spec_double ("alpha", "Alpha",
+        "Undistorted view: from 0, only valid pixels, to 1, every input pixel. "
+        "Negative keeps the calibration's camera matrix",
+        -1, 1, -1, live),
+  };
+
+  g_object_class_install_properties (klass, N_PROPERTIES, specs);
+}
+
+static void
+cuv_warp_filter_class_init (CuvWarpFilterClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
+  CuvFilterClass *filter_class = CUV_FILTER_CLASS (klass);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA warp",
+      "Filter/Effect/Video/Hardware",
+      "Warps video by a perspective matrix, a lens calibration and optical flow", CUV_AUTHOR);
+  cuv_element_class_add_pads (klass, CUV_DEVICE_CAPS, CUV_DEVICE_CAPS);
+
+  object_class->set_property = cuv_warp_filter_set_property;
+  object_class->get_property = cuv_warp_filter_get_property;
+  object_class->finalize = cuv_warp_filter_finalize;
+  install_properties (object_class);
+
+  trans_class->transform_caps = cuv_warp_filter_transform_caps;
+  trans_class->fixate_caps = cuv_warp_filter_fixate_caps;
+  trans_class->transform_meta = cuv_warp_filter_transform_meta;
+  filter_class->configure = cuv_warp_filter_configure;
+  filter_class->release = cuv_warp_filter_release;
+  filter_class->process = cuv_warp_filter_process;
+}
+
+static void
+cuv_warp_filter_init (CuvWarpFilter *self)
+{
+  self->settings = (Settings){ .geometry.scale = 1,
+    .interpolation = CUV_INTERPOLATION_LINEAR,
+    .border_color = CUV_WARP_BLACK,
+    .alpha = -1 };
+}

@@ -1,0 +1,148 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""cudawarp's conventions and lens models are OpenCV's."""
+
+import tempfile
+import unittest
+from pathlib import Path
+
+import cv2
+import launch
+import numpy as np
+
+SIZE = (640, 480)
+CAMERA = np.array([[520.5, 0, 318.25], [0, 522.75, 242.5], [0, 0, 1]])
+PERSPECTIVE = np.array([[0.9, 0.1, 12], [-0.08, 0.95, 30.5], [1e-4, -2e-4, 1]])
+
+
+def array(numbers):
+    return '"<{}>"'.format(",".join(repr(float(n)) for n in np.ravel(numbers)))
+
+
+def warp(properties, fmt, frames):
+    return launch.run(f"cuvupload ! cudawarp {properties} ! cuvdownload", fmt, frames)
+
+
+def positions(properties, size=SIZE):
+    """Where each output pixel is read, as x and y: the warp of pictures of the coordinates."""
+    ramps = np.meshgrid(*(np.arange(n, dtype=np.float32) for n in size))
+    return np.array(warp(f"border=replicate {properties}", "GRAY32F", ramps))
+
+
+def read_through(matrix):
+    """The positions that warpPerspective() reads for `matrix`."""
+    grid = np.dstack(np.meshgrid(*(np.arange(n, dtype=float) for n in SIZE)))
+    return cv2.perspectiveTransform(grid, np.linalg.inv(matrix)).transpose(2, 0, 1)
+
+
+def optimal_view(distortion, alpha):
+    """Older OpenCVs, 4.6 among them, take the picture to be a pixel larger than it is."""
+    is_old = abs(cv2.getOptimalNewCameraMatrix(CAMERA, None, SIZE, 0)[0] - CAMERA).max() > 0.1
+    size = tuple(n - int(is_old) for n in SIZE)
+    return cv2.getOptimalNewCameraMatrix(CAMERA, distortion, size, alpha, SIZE)[0]
+
+
+class WarpCase(unittest.TestCase):
+    def assert_positions(self, properties, expected, size=SIZE):
+        clamped = [np.clip(axis, 0, n - 1) for axis, n in zip(expected, size)]
+        self.assertLess(np.abs(positions(properties, size) - clamped).max(), 0.01)
+
+
+class Matrix(WarpCase):
+    def test_interpolations_and_borders(self):
+        # OpenCV rounds positions to 1/32 pixel, which this matrix keeps them on.
+        matrix = np.linalg.inv([[1.25, 0.25, -20.125], [-0.25, 1.5, -3.375], [0, 0, 1]])
+        frame = launch.random_frame("BGR", 61, 47)
+        for interpolation in ("nearest", "linear", "cubic"):
+            for border in ("constant", "replicate", "reflect", "wrap"):
+                with self.subTest(interpolation=interpolation, border=border):
+                    expected = cv2.warpPerspective(
+                        frame,
+                        matrix,
+                        (61, 47),
+                        flags=getattr(cv2, f"INTER_{interpolation.upper()}"),
+                        borderMode=getattr(cv2, f"BORDER_{border.upper()}"),
+                        borderValue=(0x30, 0x60, 0x90),
+                    )
+                    (out,) = warp(
+                        f"matrix={array(matrix)} interpolation={interpolation} border={border} "
+                        "border-color=0xff906030",
+                        "BGR",
+                        [frame],
+                    )
+                    self.assertLessEqual(cv2.absdiff(out, expected).max(), 1)
+
+    def test_perspective(self):
+        self.assert_positions(f"matrix={array(PERSPECTIVE)}", read_through(PERSPECTIVE))
+
+    def test_angle_scale_and_translation(self):
+        matrix = np.vstack([cv2.getRotationMatrix2D((319.5, 239.5), 17, 1.2), [0, 0, 1]])
+        matrix[:2, 2] += (5, -8.5)
+        properties = "angle=17 scale=1.2 translate-x=5 translate-y=-8.5"
+        self.assert_positions(properties, read_through(matrix))
+        self.assert_positions(
+            f"{properties} matrix={array(PERSPECTIVE)} inverse=true",
+            read_through(np.linalg.inv(matrix @ PERSPECTIVE)),
+        )
+
+    def test_birds_eye(self):
+        # The horizon is below the middle of the input, so OpenCV's matrix has W < 0 on the road.
+        road = np.float32([[290, 300], [350, 300], [560, 470], [90, 470]])
+        above = np.float32([[160, 0], [480, 0], [480, 479], [160, 479]])
+        matrix = cv2.getPerspectiveTransform(road, above)
+        points = f"source-points={array(road)} target-points={array(above)}"
+        self.assert_positions(points, read_through(matrix))
+        self.assert_positions(f"matrix={array(matrix)}", read_through(matrix))
+
+
+class Lens(WarpCase):
+    def save(self, suffix, distortion, **more):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        path = str(Path(folder.name, "camera" + suffix))
+        storage = cv2.FileStorage(path, cv2.FILE_STORAGE_WRITE)
+        keys = {"image_width": SIZE[0], "image_height": SIZE[1], "camera_matrix": CAMERA}
+        for key, value in {**keys, "distortion_coefficients": distortion, **more}.items():
+            storage.write(key, value)
+        storage.release()
+        return f"calibration-file={path}"
+
+    def test_standard(self):
+        rational = np.array([[-0.3, 0.11, 0.002, -0.001, -0.02, 0.04, 0.01, 0.003]])
+        files = {".yml": rational[:, :4], ".xml": rational[:, :5].T, ".json": rational}
+        for suffix, d in files.items():
+            for alpha in (-1, 0, 0.4, 1):
+                with self.subTest(suffix=suffix, alpha=alpha):
+                    view = CAMERA
+                    if alpha >= 0:
+                        view = optimal_view(d, alpha)
+                    maps = cv2.initUndistortRectifyMap(CAMERA, d, None, view, SIZE, cv2.CV_32F)
+                    self.assert_positions(f"{self.save(suffix, d)} alpha={alpha}", maps)
+
+    def test_fisheye(self):
+        d = np.array([[-0.04], [0.02], [-0.01], [0.002]])
+        # Older OpenCVs choose the right view only for square pixels.
+        square = np.array([[520.5, 0, 318.25], [0, 520.5, 242.5], [0, 0, 1]])
+        for camera, alpha in ((CAMERA, -1), (square, 0), (square, 0.4), (square, 1)):
+            view = camera
+            if alpha >= 0:
+                view = cv2.fisheye.estimateNewCameraMatrixForUndistortRectify(
+                    camera, d, SIZE, np.eye(3), balance=alpha
+                )
+            maps = cv2.fisheye.initUndistortRectifyMap(camera, d, np.eye(3), view, SIZE, cv2.CV_32F)
+            with self.subTest(alpha=alpha):
+                marked = self.save(".yml", d, camera_matrix=camera, fisheye_model=1)
+                self.assert_positions(f"{marked} alpha={alpha}", maps)
+
+        unmarked = self.save(".yml", d, camera_matrix=camera)
+        self.assert_positions(f"{unmarked} lens-model=fisheye alpha={alpha}", maps)
+
+    def test_lens_then_matrix_at_another_size(self):
+        d = np.array([[-0.3, 0.11, 0.002, -0.001, -0.02]])
+        size = (1920, 1440)
+        camera = np.array([[3, 0, 1], [0, 3, 1], [0, 0, 1]]) @ CAMERA
+        maps = cv2.initUndistortRectifyMap(camera, d, None, PERSPECTIVE @ camera, size, cv2.CV_32F)
+        self.assert_positions(f"{self.save('.xml', d)} matrix={array(PERSPECTIVE)}", maps, size)
+
+
+if __name__ == "__main__":
+    unittest.main()
