@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+#define SPIN_US 250
+#define MAX_NAP_US 1000
+
 static gboolean
 cuda_stream_init (CuvStream *stream, GError **error)
 {
@@ -48,7 +51,7 @@ cuda_fill (CuvStream *stream, void *dst, guint8 value, gsize bytes)
 static gboolean
 cuda_record (CuvStream *stream, CuvEvent *event)
 {
-  guint flags = event->timed ? 0 : CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING;
+  guint flags = event->timed ? 0 : CU_EVENT_DISABLE_TIMING;
 
   if (!event->handle &&
       !CUV_CUDA_ENQUEUE (stream, cuEventCreate, (CUevent *) &event->handle, flags))
@@ -68,10 +71,25 @@ cuda_event_is_done (CuvEvent *event)
   return CUV_CUDA_RESULT (event->device, cuEventQuery, event->handle) == CUDA_SUCCESS;
 }
 
+/* The driver either spins for the whole wait, which costs a Jetson a core, or sleeps until an
+ * interrupt, which can take a millisecond and lets the GPU run dry. So spin through short waits,
+ * and in long ones nap for a fraction of the time spent so far. */
 static gboolean
 cuda_event_sync (CuvEvent *event, GError **error)
 {
-  return CUV_CUDA (event->device, error, cuEventSynchronize, event->handle);
+  gint64 start = g_get_monotonic_time ();
+  CUresult result;
+
+  while ((result = CUV_CUDA_RESULT (event->device, cuEventQuery, event->handle)) ==
+      CUDA_ERROR_NOT_READY) {
+    gint64 waited = g_get_monotonic_time () - start;
+
+    if (waited < SPIN_US)
+      g_thread_yield ();
+    else
+      g_usleep ((gulong) MIN (waited / 8, MAX_NAP_US));
+  }
+  return cuv_cuda_check (result, "Work on the GPU", error);
 }
 
 static double

@@ -28,6 +28,7 @@ enum {
   CUDA_ERROR_INVALID_IMAGE = 200,
   CUDA_ERROR_NO_BINARY_FOR_GPU = 209,
   CUDA_ERROR_UNSUPPORTED_PTX_VERSION = 222,
+  CUDA_ERROR_NOT_READY = 600,
 
   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK = 8,
   CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK = 12,
@@ -45,7 +46,6 @@ enum {
   CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL = 9,
 
   CU_STREAM_NON_BLOCKING = 1,
-  CU_EVENT_BLOCKING_SYNC = 1,
   CU_EVENT_DISABLE_TIMING = 2,
   CU_MEMHOSTALLOC_PORTABLE = 1,
   CU_MEMORYTYPE_ARRAY = 3,
@@ -95,7 +95,6 @@ typedef struct {
   X (cuEventCreate, "", CUevent *, guint) \
   X (cuEventRecord, "", CUevent, CUstream) \
   X (cuEventQuery, "", CUevent) \
-  X (cuEventSynchronize, "", CUevent) \
   X (cuEventElapsedTime, "", float *, CUevent, CUevent) \
   X (cuMemAlloc, "_v2", void **, gsize) \
   X (cuMemFree, "_v2", CUdeviceptr) \

@@ -49,7 +49,7 @@ void cuv_event_unref (CuvEvent *event);
 gboolean cuv_event_same_stream (const CuvEvent *a, const CuvEvent *b);
 gboolean cuv_event_is_done (CuvEvent *event);
 
-/* Blocks, asleep, until @event has passed. */
+/* Blocks until @event has passed. */
 gboolean cuv_event_sync (CuvEvent *event, GError **error);
 
 /* Calls @func on a helper thread once @event has passed, or has failed. */

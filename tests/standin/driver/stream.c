@@ -245,16 +245,6 @@ cuEventQuery (CUevent event)
 }
 
 CUresult
-cuEventSynchronize (CUevent event)
-{
-  ENTER_CONTEXT ();
-  REQUIRE (event, CUDA_ERROR_INVALID_HANDLE);
-  LOCK ();
-  await_locked (event->mark);
-  return CUDA_SUCCESS;
-}
-
-CUresult
 cuEventElapsedTime (float *ms, CUevent start, CUevent end)
 {
   ENTER_CONTEXT ();
