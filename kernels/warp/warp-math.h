@@ -94,6 +94,16 @@ warp_reciprocal (float x)
 }
 
 CUV_INLINE float
+warp_rsqrt (float x)
+{
+#ifdef __CUDA_ARCH__
+  return rsqrtf (x);
+#else
+  return 1 / sqrtf (x);
+#endif
+}
+
+CUV_INLINE float
 warp_clamp (float x, float low, float high)
 {
 #ifdef __CUDA_ARCH__
@@ -135,9 +145,9 @@ warp_distort_fisheye (const WarpLens *lens, WarpPoint p)
 {
   const float *k = lens->k;
   float r2 = p.x * p.x + p.y * p.y + 1e-20f; /* never 0, to divide by */
-  float r = sqrtf (r2), theta = atanf (r), t2 = theta * theta;
+  float per_r = warp_rsqrt (r2), theta = atanf (r2 * per_r), t2 = theta * theta;
   float bent = theta * (1 + t2 * (k[0] + t2 * (k[1] + t2 * (k[2] + t2 * k[3]))));
-  float gain = r2 <= lens->max_r2 ? bent * warp_reciprocal (r) : NAN;
+  float gain = r2 <= lens->max_r2 ? bent * per_r : NAN;
   WarpPoint pixel = { p.x * gain * lens->fx + lens->cx, p.y * gain * lens->fy + lens->cy };
 
   return pixel;
@@ -191,28 +201,27 @@ warp_is_projective (const WarpArgs *args)
 /* Takes @count points from warp_project() the rest of the way to the input. Each stage is a loop of
  * its own, so that a kernel decides once for all of a thread's pixels. */
 CUV_INLINE void
-warp_locate (const WarpArgs *args, const WarpLayer *layer, WarpPoint *points, int count)
+warp_locate (const WarpArgs *args, const WarpLayer *layer, WarpPoint *p, int count)
 {
-#define WARP_EACH(statement) \
-  WARP_UNROLL for (WarpPoint *p = points; p < points + count; p++) statement
+#define WARP_EACH WARP_UNROLL for (int i = 0; i < count; i++)
 
   if (!warp_is_projective (args)) {
     if (args->lens.model == CUV_LENS_STANDARD) {
-      WARP_EACH (*p = warp_distort_standard (&args->lens, *p));
+      WARP_EACH p[i] = warp_distort_standard (&args->lens, p[i]);
     } else if (args->lens.model == CUV_LENS_FISHEYE) {
-      WARP_EACH (*p = warp_distort_fisheye (&args->lens, *p));
+      WARP_EACH p[i] = warp_distort_fisheye (&args->lens, p[i]);
     }
     if (args->flow.data) {
-      WARP_EACH (*p = warp_follow_flow (args->flow, *p));
+      WARP_EACH p[i] = warp_follow_flow (args->flow, p[i]);
     }
-    WARP_EACH (p->x = p->x * layer->scale.x + layer->offset.x);
-    WARP_EACH (p->y = p->y * layer->scale.y + layer->offset.y);
+    WARP_EACH p[i].x = p[i].x * layer->scale.x + layer->offset.x;
+    WARP_EACH p[i].y = p[i].y * layer->scale.y + layer->offset.y;
   }
 
   /* On a whole position, linear interpolation gives all the weight to one pixel. */
   if (args->interpolation == CUV_INTERPOLATION_NEAREST) {
-    WARP_EACH (p->x = floorf (p->x + 0.5f));
-    WARP_EACH (p->y = floorf (p->y + 0.5f));
+    WARP_EACH p[i].x = floorf (p[i].x + 0.5f);
+    WARP_EACH p[i].y = floorf (p[i].y + 0.5f);
   }
 #undef WARP_EACH
 }
