@@ -116,7 +116,7 @@ test_formats_match_gstreamer (void)
     const GstVideoFormatInfo *theirs =
         gst_video_format_get_info (gst_video_format_from_string (ours->name));
     g_assert_cmpint (ours->n_planes, ==, theirs->n_planes);
-    g_assert_cmpint (ours->has_alpha, ==, GST_VIDEO_FORMAT_INFO_HAS_ALPHA (theirs));
+    g_assert_cmpint (ours->has_alpha, ==, !!GST_VIDEO_FORMAT_INFO_HAS_ALPHA (theirs));
     g_assert_cmpint (ours->model == CUV_MODEL_YUV, ==, GST_VIDEO_FORMAT_INFO_IS_YUV (theirs));
     for (guint c = 0; c < theirs->n_components; c++) {
       g_assert_cmpint (ours->components[c].plane, ==, theirs->plane[c]);
