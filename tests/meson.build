@@ -44,8 +44,12 @@ test_env = {
 }
 if get_option('b_sanitize') != 'none'
   test_env += {
-    # GStreamer's plugin scanner, which is not built with ASan, has to load our plugin.
-    'ASAN_OPTIONS': 'verify_asan_link_order=0:allocator_may_return_null=1',
+    # GStreamer's plugin scanner has to load our plugin, and ASan with it, after it has started.
+    # Some other plugins do not survive that.
+    'GST_PLUGIN_LOADING_WHITELIST': 'gstreamer:gst-plugins-base:gst-plugins-good:gst-cudavision',
+    'ASAN_OPTIONS': ':'.join(['verify_asan_link_order=0', 'allocator_may_return_null=1',
+      # Suppressions need whole stacks, and the system's libraries have no frame pointers.
+      'fast_unwind_on_malloc=0', 'malloc_context_size=12']),
     'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
     'G_SLICE': 'always-malloc',
@@ -56,15 +60,21 @@ backends = {
   'gpu': test_env + {'CUV_BACKEND': 'cuda'},
 }
 
+skip = 'print("SKIP: @0@"); exit(77)'
+
 # Meson puts the folders of these in LD_LIBRARY_PATH, so only its own suite may name the stand-in.
 test_needs = {'cpu': plugin, 'gpu': plugin}
 if nvcc.found() and add_languages('cpp', native: false, required: false)
   subdir('standin')
-  backends += {'standin': test_env + standin_env}
-  test_needs += {'standin': [plugin, standin]}
+  backends += {
+    'standin': test_env + standin_env,
+    'nano': test_env + standin_env + {'CUV_STANDIN': 'nano'},
+  }
+  test_needs += {'standin': [plugin, standin], 'nano': [plugin, standin]}
+  subdir('promises')
 else
-  test('standin', python, suite: 'standin',
-    args: ['-c', 'print("SKIP: the stand-in driver needs nvcc"); exit(77)'])
+  test('standin', python, suite: ['standin', 'nano'],
+    args: ['-c', skip.format('the stand-in driver needs nvcc and a C++ compiler')])
 endif
 
 foreach program : test_programs
@@ -83,5 +93,6 @@ foreach backend, env : backends
     suite: backend, env: env, depends: test_needs[backend], timeout: 300)
 endforeach
 
+subdir('audit')
 subdir('bench')
 subdir('reference')

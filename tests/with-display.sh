@@ -8,6 +8,9 @@ set -eu
 kind=$1
 shift
 
+# OpenGL drivers leak, and ASan's exact unwinder hangs under Mesa.
+export ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0:fast_unwind_on_malloc=1"
+
 if [ "$kind" = gpu ]; then
     if [ -z "${DISPLAY:-}${WAYLAND_DISPLAY:-}${GST_GL_WINDOW:-}" ]; then
         export GST_GL_PLATFORM=egl GST_GL_WINDOW=egl-device

@@ -34,7 +34,7 @@ void standin_reset (void);
 #define STANDIN_BYTES_ACROSS "bytes from device to device"
 
 /* Holds up what is enqueued on @stream from now on, until it is released. So that a test fails
- * instead of hanging, a hold runs out after 20 seconds: the release then returns FALSE. */
+ * instead of hanging, a hold runs out after two minutes: the release then returns FALSE. */
 void standin_hold (CUstream stream);
 gboolean standin_release (CUstream stream);
 

@@ -2,7 +2,7 @@
 /* Streams and events. Each stream is a thread, so a missing wait is a real race. */
 #include "tests/standin/driver/internal.h"
 
-#define HOLD_TIMEOUT (20 * G_TIME_SPAN_SECOND)
+#define HOLD_TIMEOUT (2 * G_TIME_SPAN_MINUTE)
 
 /* CU_STREAM_LEGACY and CU_STREAM_PER_THREAD are 1 and 2. */
 #define LAST_DEFAULT_STREAM 2

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tests/promises/foreign-memory.h"
+
+#include <string.h>
+
+#define MAP_CUDA (GST_MAP_FLAG_LAST << 1)
+
+typedef struct {
+  GstMemory memory;
+  CUcontext context;
+  void *device, *host;
+  int cpu_maps;
+} ForeignMemory;
+
+G_DECLARE_FINAL_TYPE (ForeignAllocator, foreign_allocator, FOREIGN, ALLOCATOR, GstAllocator)
+
+struct _ForeignAllocator {
+  GstAllocator parent;
+};
+
+G_DEFINE_TYPE (ForeignAllocator, foreign_allocator, GST_TYPE_ALLOCATOR)
+
+static gpointer
+memory_map (GstMemory *memory, gsize size, GstMapFlags flags)
+{
+  ForeignMemory *self = (ForeignMemory *) memory;
+
+  if (flags & MAP_CUDA)
+    return self->device;
+  self->cpu_maps++;
+  return self->host;
+}
+
+static void
+memory_unmap (GstMemory *memory)
+{
+}
+
+static void
+memory_free (GstAllocator *allocator, GstMemory *memory)
+{
+  ForeignMemory *self = (ForeignMemory *) memory;
+
+  if (self->context) {
+    cuCtxPushCurrent (self->context);
+    cuMemFree ((CUdeviceptr) self->device);
+    cuCtxPopCurrent (NULL);
+  } else {
+    g_free (self->device);
+  }
+  g_free (self->host);
+  g_free (self);
+}
+
+static void
+foreign_allocator_class_init (ForeignAllocatorClass *klass)
+{
+  GST_ALLOCATOR_CLASS (klass)->free = memory_free;
+}
+
+static void
+foreign_allocator_init (ForeignAllocator *self)
+{
+  self->parent.mem_type = "gst.cuda.memory";
+  self->parent.mem_map = memory_map;
+  self->parent.mem_unmap = memory_unmap;
+}
+
+GstBuffer *
+foreign_buffer_new (CUcontext context, const Picture *picture)
+{
+  g_autoptr (GstAllocator) allocator =
+      gst_object_ref_sink (g_object_new (foreign_allocator_get_type (), NULL));
+  g_autoptr (GstBuffer) pixels = harness_buffer (picture);
+  ForeignMemory *self = g_new0 (ForeignMemory, 1);
+  gsize size;
+
+  gst_buffer_extract_dup (pixels, 0, gst_buffer_get_size (pixels), &self->host, &size);
+  gst_memory_init (&self->memory, 0, allocator, NULL, size, 0, 0, size);
+  self->context = context;
+  if (context) {
+    cuCtxPushCurrent (context);
+    g_assert_cmpint (cuMemAlloc (&self->device, size), ==, CUDA_SUCCESS);
+    cuCtxPopCurrent (NULL);
+    memcpy (self->device, self->host, size); /* the stand-in's memory is the CPU's */
+  } else {
+    self->device = g_malloc0 (size);
+  }
+
+  GstBuffer *buffer = gst_buffer_new ();
+  gst_buffer_append_memory (buffer, &self->memory);
+  return buffer;
+}
+
+int
+foreign_buffer_cpu_maps (GstBuffer *buffer)
+{
+  return ((ForeignMemory *) gst_buffer_peek_memory (buffer, 0))->cpu_maps;
+}
