@@ -72,7 +72,8 @@ add_yaml_event (Stack *stack, const yaml_event_t *event, GError **error)
       if (stack->levels[stack->top].is_mapping && !*key)
         *key = node_new (node, text, line);
       else
-        g_ptr_array_add ((*key ? g_steal_pointer (key) : node)->words, g_strdup (text));
+        g_ptr_array_add (
+            (*key ? (CuvNode *) g_steal_pointer (key) : node)->words, g_strdup (text));
       return TRUE;
     case YAML_MAPPING_START_EVENT:
     case YAML_SEQUENCE_START_EVENT:
