@@ -24,6 +24,17 @@ cuv_saturate (float value)
 #endif
 }
 
+/* @sample is below 2^23. */
+CUV_INLINE float
+cuv_to_float (uint32_t sample)
+{
+#ifdef __CUDA_ARCH__
+  return __uint_as_float (sample | CUV_INTEGER_BIAS_BITS) - CUV_INTEGER_BIAS;
+#else
+  return (float) (int) sample;
+#endif
+}
+
 /* Byte number @index of @word. */
 CUV_INLINE float
 cuv_byte (uint32_t word, int index)

@@ -4,6 +4,12 @@
 
 #include "kernels/quantize.h"
 
+#ifdef __CUDACC__
+#define CONVERT_PRAGMA(text) _Pragma (#text)
+#else
+#define CONVERT_PRAGMA(text)
+#endif
+
 /* Formats that differ only in the order of R, G and B are one packing: the matrix swaps them. */
 typedef enum {
   CONVERT_GRAY8,
@@ -26,6 +32,7 @@ enum {
 
 typedef struct {
   ConvertPacking packing;
+  CuvPlane planes[3];
   CuvChannel channels[3]; /* R, G and B in the order in which they are stored */
 } ConvertImage;
 
@@ -33,12 +40,27 @@ typedef struct {
  * sample. A span of exactly one is linear interpolation. In samples, with 32 fractional bits. */
 typedef struct {
   int64_t origin, step, span;
-  float inverse_span;
+  float weight; /* of a whole sample */
+  int size; /* of the input */
 } ConvertAxis;
 
+/* Components of the input that are resampled together: they share a plane and a grid. */
 typedef struct {
+  int plane;
   ConvertAxis x, y;
-} ConvertMapping;
+  int step; /* samples from position to position */
+  int offsets[4]; /* of each component within a position; negative if it is in another pass */
+  int chunk_length; /* the positions that the buffer holds */
+} ConvertPass;
+
+/* The weights at one size, where they repeat every two pixels. */
+typedef struct {
+  /* What an even and an odd pixel take from the chroma sample next to their own. */
+  float neighbour_x[2], neighbour_y[2];
+  /* Half of an output chroma sample is its first pixel. Of the other half, this much is the pixel
+   * before that, and the rest is the one after. */
+  float before_x;
+} ConvertSiting;
 
 typedef struct {
   ConvertImage in, out;
@@ -46,15 +68,32 @@ typedef struct {
   /* From input samples as they are stored, and a 1, to output samples on a scale of 0 to 1. */
   float matrix[3][4];
   int keeps_alpha;
-  int luma_needs_chroma;
 
-  ConvertMapping mappings[CONVERT_N_GRIDS][CONVERT_N_GRIDS]; /* by [output grid][input grid] */
+  /* For tiles. */
+  ConvertSiting siting;
+
+  /* For patches, by the output's grid. */
+  ConvertPass passes[CONVERT_N_GRIDS][3];
+  int n_passes[CONVERT_N_GRIDS];
+  int patch_width;
 } ConvertArgs;
 
 /* Three colour components and alpha, as they are stored. */
 typedef struct {
   float c[4];
 } ConvertPixel;
+
+typedef struct __attribute__ ((aligned (8))) {
+  uint32_t w[2];
+} ConvertWords2;
+
+typedef struct __attribute__ ((aligned (16))) {
+  uint32_t w[4];
+} ConvertWords4;
+
+typedef struct __attribute__ ((aligned (16))) {
+  float f[4];
+} ConvertFloats4;
 
 CUV_INLINE int
 convert_is_yuv (ConvertPacking packing)
@@ -63,9 +102,62 @@ convert_is_yuv (ConvertPacking packing)
 }
 
 CUV_INLINE int
+convert_is_420 (ConvertPacking packing)
+{
+  return packing == CONVERT_NV12 || packing == CONVERT_I420;
+}
+
+CUV_INLINE int
+convert_is_422 (ConvertPacking packing)
+{
+  return packing == CONVERT_YUY2 || packing == CONVERT_UYVY;
+}
+
+/* Packed 4:2:2 of an odd width has room for a luma sample after the last, which then repeats. */
+CUV_INLINE int
+convert_has_spare_luma (const ConvertArgs *args, int x)
+{
+  return convert_is_422 (args->out.packing) && x % 2 == 0 && x + 1 == args->out.channels[0].width;
+}
+
+CUV_INLINE int
+convert_min (int a, int b)
+{
+  return a < b ? a : b;
+}
+
+CUV_INLINE int
+convert_max (int a, int b)
+{
+  return a > b ? a : b;
+}
+
+CUV_INLINE int
 convert_clamp (int index, int count)
 {
-  return index < 0 ? 0 : index < count ? index : count - 1;
+  return convert_max (convert_min (index, count - 1), 0);
+}
+
+/* Samples 4 * @index to 4 * @index + 3 of a row. Any packing of bytes counts as CONVERT_GRAY8. */
+CUV_INLINE void
+convert_load_four (const uint8_t *row, ConvertPacking packing, unsigned index, float *samples)
+{
+  if (packing == CONVERT_FLOAT) {
+    ConvertFloats4 floats = ((const ConvertFloats4 *) row)[index];
+
+    for (int i = 0; i < 4; i++)
+      samples[i] = floats.f[i];
+  } else if (packing == CONVERT_GRAY16) {
+    ConvertWords2 words = ((const ConvertWords2 *) row)[index];
+
+    for (int i = 0; i < 4; i++)
+      samples[i] = cuv_to_float (words.w[i / 2] >> i % 2 * 16 & 0xffff);
+  } else {
+    uint32_t word = ((const uint32_t *) row)[index];
+
+    for (int i = 0; i < 4; i++)
+      samples[i] = cuv_byte (word, i);
+  }
 }
 
 /* Floats stay as they are only on their way to floats. Otherwise an infinity would meet the
@@ -89,6 +181,12 @@ CUV_INLINE uint32_t
 convert_component_8 (const ConvertArgs *args, ConvertPixel pixel, int c)
 {
   return cuv_quantize (convert_component (args, pixel, c), 255);
+}
+
+CUV_INLINE uint16_t
+convert_gray16 (const ConvertArgs *args, ConvertPixel pixel)
+{
+  return (uint16_t) cuv_quantize (convert_component (args, pixel, 0), 65535);
 }
 
 CUV_INLINE uint32_t

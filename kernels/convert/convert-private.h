@@ -10,5 +10,9 @@ int convert_stored_component (const CuvFormat *format, int index);
 /* Fills in ConvertArgs.matrix. */
 void convert_color_matrix (const CuvImageDesc *in, const CuvImageDesc *out, float matrix[3][4]);
 
-/* A CuvRowsFunc over ConvertArgs. */
-void convert_cpu_scale (const void *args, int first, int end);
+/* Fills in the part of @args that is for patches, from the rest. */
+void convert_plan_passes (ConvertArgs *args, const CuvImageDesc *in, const CuvImageDesc *out);
+
+/* CuvRowsFuncs over ConvertArgs, whose rows are tiles or patches. */
+void convert_cpu_tiles (const void *args, int first, int end);
+void convert_cpu_patches (const void *args, int first, int end);

@@ -1,10 +1,30 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Any conversion, one output sample at a time. */
+/* Any conversion, a patch of the output at a time.
+ *
+ * The input under a patch is first filtered down its columns into a buffer. That step treats a
+ * plane as plain samples, so it reads whole words whatever the packing. Each column of the patch
+ * then filters across the buffer, and what comes out goes through the matrix. */
 #pragma once
 
 #include "kernels/convert/convert-math.h"
 
-/* The input samples under one output sample. The two at the ends count in part. */
+#define CONVERT_PATCH_HEIGHT 4
+#define CONVERT_MAX_PATCH_WIDTH 128
+
+/* The first step takes samples in fours: at most one four for each thread. */
+#define CONVERT_BUFFER_SAMPLES (4 * CONVERT_MAX_PATCH_WIDTH)
+
+/* One value for each row of a patch. */
+typedef struct __attribute__ ((aligned (16))) {
+  float row[CONVERT_PATCH_HEIGHT];
+} ConvertColumn;
+
+/* With a gap after every eight, so that the usual strides do not meet in one memory bank. */
+#define CONVERT_SLOT(sample) ((sample) + (sample) / 8)
+#define CONVERT_BUFFER_SLOTS CONVERT_SLOT (CONVERT_BUFFER_SAMPLES)
+
+/* The input positions under one output position. The two at the ends count in part. They may lie
+ * outside the picture, whose edges repeat. */
 typedef struct {
   int first, last;
   float first_weight, last_weight;
@@ -13,7 +33,7 @@ typedef struct {
 CUV_INLINE ConvertSpan
 convert_span (const ConvertAxis *axis, int index)
 {
-  const float unit = 1.0f / 4294967296.0f;
+  float unit = axis->weight * (1.0f / 4294967296.0f);
   int64_t start = axis->origin + index * axis->step, end = start + axis->span - 1;
   ConvertSpan span = { (int) (start >> 32), (int) (end >> 32),
     (float) ~(uint32_t) start * unit + unit, (float) (uint32_t) end * unit + unit };
@@ -22,115 +42,108 @@ convert_span (const ConvertAxis *axis, int index)
 }
 
 CUV_INLINE float
-convert_weight (ConvertSpan span, int index)
+convert_weight (const ConvertAxis *axis, ConvertSpan span, int index)
 {
-  return index == span.first ? span.first_weight : index == span.last ? span.last_weight : 1.0f;
+  return index == span.first ? span.first_weight
+      : index == span.last   ? span.last_weight
+                             : axis->weight;
 }
 
-/* What one position on a grid holds. */
-typedef enum {
-  CONVERT_READ_U8,
-  CONVERT_READ_U16,
-  CONVERT_READ_FLOAT,
-  CONVERT_READ_CHROMA,
-  CONVERT_READ_RGB24,
-  CONVERT_READ_RGB32,
-} ConvertRead;
+/* As much of the input under a patch as the buffer holds. */
+typedef struct {
+  int first, last; /* positions */
+  unsigned base, fours; /* the samples of a row that they take */
+} ConvertChunk;
 
-CUV_INLINE ConvertPixel
-convert_read (const CuvChannel *channels, ConvertRead kind, int x, int y)
+/* Up to position @last, if that fits. */
+CUV_INLINE ConvertChunk
+convert_chunk (const ConvertPass *pass, int first, int last)
 {
-  const uint8_t *sample = cuv_channel_at (channels[0], x, y);
-  ConvertPixel pixel = { { 0 } };
+  ConvertChunk chunk = { first, convert_min (last, first + pass->chunk_length - 1) };
 
-  switch (kind) {
-    case CONVERT_READ_U8:
-      pixel.c[0] = *sample;
-      break;
-    case CONVERT_READ_U16:
-      pixel.c[0] = *(const uint16_t *) sample;
-      break;
-    case CONVERT_READ_FLOAT:
-      pixel.c[0] = *(const float *) sample;
-      break;
-    case CONVERT_READ_CHROMA:
-      pixel.c[0] = *sample;
-      pixel.c[1] = *cuv_channel_at (channels[1], x, y);
-      break;
-    case CONVERT_READ_RGB24:
-      for (int c = 0; c < 3; c++)
-        pixel.c[c] = sample[c];
-      break;
-    case CONVERT_READ_RGB32:
-      for (int c = 0; c < 4; c++)
-        pixel.c[c] = cuv_byte (*(const uint32_t *) sample, c);
-      break;
+  chunk.base = (unsigned) (convert_clamp (first, pass->x.size) * pass->step) & ~3u;
+  chunk.fours = ((convert_clamp (chunk.last, pass->x.size) + 1) * pass->step - chunk.base + 3) / 4;
+  return chunk;
+}
+
+/* @packing is one of the gray ones, and stands for the size of a sample. */
+CUV_INLINE void
+convert_sum_down (const ConvertPass *pass, CuvPlane plane, ConvertPacking packing, unsigned four,
+    int y, ConvertColumn *sums)
+{
+  ConvertSpan spans[CONVERT_PATCH_HEIGHT];
+  int taps = 0;
+
+  for (int r = 0; r < CONVERT_PATCH_HEIGHT; r++) {
+    spans[r] = convert_span (&pass->y, y + r);
+    taps = convert_max (taps, spans[r].last - spans[r].first + 1);
   }
-  return pixel;
-}
 
-/* The mean of the input under output sample (@x, @y). The edges repeat outwards. */
-CUV_INLINE ConvertPixel
-convert_mean (
-    const CuvChannel *channels, ConvertRead kind, const ConvertMapping *mapping, int x, int y)
-{
-  ConvertSpan columns = convert_span (&mapping->x, x), rows = convert_span (&mapping->y, y);
-  float scale = mapping->x.inverse_span * mapping->y.inverse_span;
-  ConvertPixel mean = { { 0 } };
+  /* The rows advance together, so that their loads are in flight at once. */
+  CONVERT_PRAGMA (unroll 2)
+  for (int tap = 0; tap < taps; tap++) {
+    for (int r = 0; r < CONVERT_PATCH_HEIGHT; r++) {
+      int j = spans[r].first + tap;
+      float weight = convert_weight (&pass->y, spans[r], j), samples[4];
 
-  for (int j = rows.first; j <= rows.last; j++) {
-    ConvertPixel sum = { { 0 } };
-
-    for (int i = columns.first; i <= columns.last; i++) {
-      ConvertPixel pixel = convert_read (
-          channels, kind, convert_clamp (i, channels->width), convert_clamp (j, channels->height));
-
-      for (int c = 0; c < 4; c++)
-        sum.c[c] += convert_weight (columns, i) * pixel.c[c];
+      convert_load_four (
+          cuv_plane_row (plane, convert_clamp (j, pass->y.size)), packing, four, samples);
+      /* Not a weight of 0, which would turn an infinite float into NaN. */
+      for (int i = 0; i < 4; i++)
+        sums[i].row[r] = j <= spans[r].last ? sums[i].row[r] + weight * samples[i] : sums[i].row[r];
     }
-    for (int c = 0; c < 4; c++)
-      mean.c[c] += convert_weight (rows, j) * scale * sum.c[c];
   }
-  return mean;
 }
 
-CUV_INLINE ConvertPixel
-convert_gather (const ConvertArgs *args, int grid, int x, int y)
+/* Fills in four number @index of @chunk, for the patch whose top row is @y. */
+CUV_INLINE void
+convert_filter_down (const ConvertArgs *args, const ConvertPass *pass, ConvertChunk chunk,
+    unsigned index, int y, ConvertColumn *buffer)
 {
-  const CuvChannel *in = args->in.channels;
-  const ConvertMapping *from = args->mappings[grid];
-  ConvertPixel pixel = { { 0 } }, chroma;
+  ConvertColumn sums[4] = { { { 0 } } };
+  CuvPlane plane = args->in.planes[pass->plane];
+  unsigned four = chunk.base / 4 + index;
 
-  switch (args->in.packing) {
-    case CONVERT_GRAY16:
-      pixel.c[0] = convert_mean (in, CONVERT_READ_U16, from, x, y).c[0];
-      return pixel;
-    case CONVERT_FLOAT:
-      pixel.c[0] =
-          convert_limit_float (args, convert_mean (in, CONVERT_READ_FLOAT, from, x, y).c[0]);
-      return pixel;
-    case CONVERT_RGB24:
-      return convert_mean (in, CONVERT_READ_RGB24, from, x, y);
-    case CONVERT_RGB32:
-      return convert_mean (in, CONVERT_READ_RGB32, from, x, y);
-    default:
-      break;
-  }
+  if (args->in.packing == CONVERT_FLOAT)
+    convert_sum_down (pass, plane, CONVERT_FLOAT, four, y, sums);
+  else if (args->in.packing == CONVERT_GRAY16)
+    convert_sum_down (pass, plane, CONVERT_GRAY16, four, y, sums);
+  else
+    convert_sum_down (pass, plane, CONVERT_GRAY8, four, y, sums);
 
-  if (grid == CONVERT_PIXELS)
-    pixel.c[0] = convert_mean (in, CONVERT_READ_U8, from, x, y).c[0];
-  if (convert_is_yuv (args->in.packing) && (grid == CONVERT_CHROMA || args->luma_needs_chroma)) {
-    chroma = convert_mean (in + 1, CONVERT_READ_CHROMA, from + CONVERT_CHROMA, x, y);
-    pixel.c[1] = chroma.c[0];
-    pixel.c[2] = chroma.c[1];
+  for (int i = 0; i < 4; i++)
+    buffer[CONVERT_SLOT (4 * index) + i] = sums[i];
+}
+
+/* Adds what @chunk has of output column @x to its four components. */
+CUV_INLINE void
+convert_filter_across (const ConvertPass *pass, ConvertChunk chunk, const ConvertColumn *buffer,
+    int x, ConvertColumn *components)
+{
+  ConvertSpan span = convert_span (&pass->x, x);
+
+  CONVERT_PRAGMA (unroll 1)
+  for (int i = convert_max (span.first, chunk.first); i <= convert_min (span.last, chunk.last);
+       i++) {
+    unsigned start = convert_clamp (i, pass->x.size) * pass->step - chunk.base;
+    float weight = convert_weight (&pass->x, span, i);
+
+    for (int c = 0; c < 4; c++) {
+      if (pass->offsets[c] < 0)
+        continue;
+
+      ConvertColumn column = buffer[CONVERT_SLOT (start + pass->offsets[c])];
+      for (int r = 0; r < CONVERT_PATCH_HEIGHT; r++)
+        components[c].row[r] += weight * column.row[r];
+    }
   }
-  return pixel;
 }
 
 CUV_INLINE void
 convert_write (const ConvertArgs *args, int grid, int x, int y, ConvertPixel pixel)
 {
   const CuvChannel *out = args->out.channels;
+  ConvertPacking packing = args->out.packing;
 
   if (grid == CONVERT_CHROMA) {
     for (int c = 1; c < 3; c++)
@@ -139,42 +152,38 @@ convert_write (const ConvertArgs *args, int grid, int x, int y, ConvertPixel pix
   }
 
   uint8_t *sample = cuv_channel_at (out[0], x, y);
-  switch (args->out.packing) {
-    case CONVERT_GRAY16:
-      *(uint16_t *) sample = (uint16_t) cuv_quantize (convert_component (args, pixel, 0), 65535);
-      break;
-    case CONVERT_FLOAT:
-      *(float *) sample = convert_component (args, pixel, 0);
-      break;
-    case CONVERT_RGB24:
-      for (int c = 0; c < 3; c++)
-        sample[c] = (uint8_t) convert_component_8 (args, pixel, c);
-      break;
-    case CONVERT_RGB32:
-      *(uint32_t *) sample = convert_rgb32 (args, pixel);
-      break;
-    default:
-      *sample = (uint8_t) convert_component_8 (args, pixel, 0);
-      break;
+  if (packing == CONVERT_RGB32) {
+    *(uint32_t *) sample = convert_rgb32 (args, pixel);
+  } else if (packing == CONVERT_RGB24) {
+    for (int c = 0; c < 3; c++)
+      sample[c] = (uint8_t) convert_component_8 (args, pixel, c);
+  } else if (packing == CONVERT_FLOAT) {
+    *(float *) sample = convert_component (args, pixel, 0);
+  } else if (packing == CONVERT_GRAY16) {
+    *(uint16_t *) sample = convert_gray16 (args, pixel);
+  } else {
+    uint8_t luma = (uint8_t) convert_component_8 (args, pixel, 0);
+
+    sample[0] = luma;
+    if (convert_has_spare_luma (args, x))
+      sample[2] = luma;
   }
 }
 
-/* The output's rows of pixels, and then its rows of chroma. */
-CUV_INLINE int
-convert_scale_rows (const ConvertArgs *args)
-{
-  const CuvChannel *out = args->out.channels;
-
-  return out[0].height + (convert_is_yuv (args->out.packing) ? out[1].height : 0);
-}
-
+/* Writes column @x of the patch whose top row is @y. */
 CUV_INLINE void
-convert_scale_sample (const ConvertArgs *args, int x, int row)
+convert_write_column (
+    const ConvertArgs *args, int grid, int x, int y, const ConvertColumn *components)
 {
-  const CuvChannel *out = args->out.channels;
-  int grid = row < out[0].height ? CONVERT_PIXELS : CONVERT_CHROMA;
-  int y = grid == CONVERT_PIXELS ? row : row - out[0].height;
+  CONVERT_PRAGMA (unroll)
+  for (int r = 0; r < CONVERT_PATCH_HEIGHT; r++) {
+    ConvertPixel pixel;
 
-  if (x < out[grid].width)
-    convert_write (args, grid, x, y, convert_gather (args, grid, x, y));
+    for (int c = 0; c < 4; c++)
+      pixel.c[c] = components[c].row[r];
+    if (args->in.packing == CONVERT_FLOAT)
+      pixel.c[0] = convert_limit_float (args, pixel.c[0]);
+    if (y + r < args->out.channels[grid].height)
+      convert_write (args, grid, x, y + r, pixel);
+  }
 }

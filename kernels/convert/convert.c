@@ -2,12 +2,17 @@
 #include "common/device/kernel.h"
 #include "kernels/convert/convert-private.h"
 #include "kernels/convert/convert-scale.h"
+#include "kernels/convert/convert-tile.h"
 
 extern const CuvModule cuv_module_convert;
 
 struct CuvConvert {
   CuvStream *stream;
+  const char *kernel_name;
   CuvKernel *kernel; /* NULL on the CPU */
+  CuvLaunch launch;
+  CuvRowsFunc on_cpu;
+  int cpu_rows;
   ConvertArgs args;
 };
 
@@ -27,50 +32,59 @@ static const ConvertPacking packings[CUV_N_PICTURE_FORMATS] = {
   [CUV_FORMAT_GRAY32F] = CONVERT_FLOAT,
 };
 
-/* One direction of a grid, in pixels: sample i is centred on centre + i * pitch. */
-typedef struct {
-  double size, pitch, centre;
-} Line;
-
-static Line
-grid_line (const CuvImageDesc *desc, int grid, gboolean vertical)
+/* A tile has no rows but its own to make chroma from, and does not move chroma that it is given. */
+static gboolean
+fits_tiles (const ConvertArgs *args, const CuvImageDesc *in, const CuvImageDesc *out)
 {
-  const CuvComponent *component = &desc->format->components[grid];
-  double pitch = 1 << (vertical ? component->shift_y : component->shift_x);
-  gboolean cosited = vertical ? desc->color.cosited_y : desc->color.cosited_x;
-
-  return (Line){ vertical ? desc->height : desc->width, pitch, cosited ? 0.5 : pitch / 2 };
-}
-
-static ConvertAxis
-map_axis (Line in, Line out)
-{
-  double ratio = in.size / out.size;
-  double step = out.pitch * ratio / in.pitch, span = MAX (step, 1);
-  double centre = (out.centre * ratio - in.centre) / in.pitch + 0.5;
-
-  return (ConvertAxis){ llround (ldexp (centre - span / 2, 32)), llround (ldexp (step, 32)),
-    llround (ldexp (span, 32)), (float) (1 / span) };
+  if (in->width != out->width || in->height != out->height)
+    return FALSE;
+  if (convert_is_yuv (args->in.packing) && convert_is_yuv (args->out.packing) &&
+      in->color.cosited_x != out->color.cosited_x)
+    return FALSE;
+  return !convert_is_420 (args->out.packing) ||
+      out->color.cosited_y == (convert_is_420 (args->in.packing) && in->color.cosited_y);
 }
 
 static void
-init_args (ConvertArgs *args, const CuvImageDesc *in, const CuvImageDesc *out)
+plan_tiles (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out)
 {
-  args->in.packing = packings[in->format->id];
-  args->out.packing = packings[out->format->id];
-  convert_color_matrix (in, out, args->matrix);
-  args->keeps_alpha = in->format->has_alpha && out->format->has_alpha;
-  args->luma_needs_chroma =
-      out->format->model == CUV_MODEL_RGB || args->matrix[0][1] != 0 || args->matrix[0][2] != 0;
+  static const char *const to_rgb32[] = {
+    [CONVERT_NV12] = "convert_nv12_to_rgb32",
+    [CONVERT_I420] = "convert_i420_to_rgb32",
+    [CONVERT_YUY2] = "convert_yuy2_to_rgb32",
+    [CONVERT_UYVY] = "convert_uyvy_to_rgb32",
+  };
+  const CuvColor *from = &in->color;
+  ConvertArgs *args = &self->args;
 
-  for (int to = 0; to < CONVERT_N_GRIDS; to++) {
-    for (int from = 0; from < CONVERT_N_GRIDS; from++) {
-      args->mappings[to][from] = (ConvertMapping){
-        map_axis (grid_line (in, from, FALSE), grid_line (out, to, FALSE)),
-        map_axis (grid_line (in, from, TRUE), grid_line (out, to, TRUE)),
-      };
-    }
-  }
+  args->siting = (ConvertSiting){
+    .neighbour_x = { from->cosited_x ? 0 : 0.25f, from->cosited_x ? 0.5f : 0.25f },
+    .neighbour_y = { from->cosited_y ? 0 : 0.25f, from->cosited_y ? 0.5f : 0.25f },
+    .before_x = out->color.cosited_x ? 0.5f : 0,
+  };
+
+  if (convert_is_yuv (args->in.packing) && args->out.packing == CONVERT_RGB32)
+    self->kernel_name = to_rgb32[args->in.packing];
+  else
+    self->kernel_name = convert_is_yuv (args->out.packing) ? "convert_to_yuv" : "convert_to_pixels";
+  self->on_cpu = convert_cpu_tiles;
+  self->cpu_rows = cuv_div_up (out->height, CONVERT_TILE_HEIGHT);
+  self->launch = cuv_launch_2d (cuv_div_up (out->width, CONVERT_TILE_WIDTH), self->cpu_rows, 32, 4);
+}
+
+static void
+plan_patches (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out)
+{
+  convert_plan_passes (&self->args, in, out);
+  self->kernel_name = "convert_patches";
+  self->on_cpu = convert_cpu_patches;
+  self->launch = (CuvLaunch){
+    .grid = { cuv_div_up (out->width, self->args.patch_width),
+        cuv_div_up (out->height, CONVERT_PATCH_HEIGHT),
+        out->format->model == CUV_MODEL_YUV ? CONVERT_N_GRIDS : 1 },
+    .block = { CONVERT_MAX_PATCH_WIDTH },
+  };
+  self->cpu_rows = self->launch.grid[1];
 }
 
 static gboolean
@@ -95,9 +109,17 @@ cuv_convert_new (CuvStream *stream, const CuvImageDesc *in, const CuvImageDesc *
   g_autoptr (CuvConvert) self = g_new0 (CuvConvert, 1);
 
   self->stream = cuv_stream_ref (stream);
-  init_args (&self->args, in, out);
+  self->args.in.packing = packings[in->format->id];
+  self->args.out.packing = packings[out->format->id];
+  self->args.keeps_alpha = in->format->has_alpha && out->format->has_alpha;
+  convert_color_matrix (in, out, self->args.matrix);
+  if (fits_tiles (&self->args, in, out))
+    plan_tiles (self, in, out);
+  else
+    plan_patches (self, in, out);
+
   if (cuv_device_info (device)->is_cuda &&
-      !(self->kernel = cuv_kernel_get (device, &cuv_module_convert, "convert_scale", error)))
+      !(self->kernel = cuv_kernel_get (device, &cuv_module_convert, self->kernel_name, error)))
     return NULL;
   return g_steal_pointer (&self);
 }
@@ -107,6 +129,8 @@ bind_image (ConvertImage *bound, const CuvImage *image)
 {
   const CuvFormat *format = image->desc.format;
 
+  for (int p = 0; p < format->n_planes; p++)
+    bound->planes[p] = image->planes[p];
   for (int i = 0; i < MIN (format->n_components, 3); i++)
     bound->channels[i] = cuv_image_channel (image, convert_stored_component (format, i));
 }
@@ -119,13 +143,10 @@ cuv_convert_run (CuvConvert *self, const CuvImage *in, const CuvImage *out)
   bind_image (&args.in, in);
   bind_image (&args.out, out);
 
-  int rows = convert_scale_rows (&args);
-  CuvLaunch launch = cuv_launch_2d (out->desc.width, rows, 64, 4);
-
   if (self->kernel)
-    cuv_stream_launch (self->stream, self->kernel, &launch, &args);
+    cuv_stream_launch (self->stream, self->kernel, &self->launch, &args);
   else
-    cuv_stream_run_rows (self->stream, convert_cpu_scale, rows, &args, sizeof args);
+    cuv_stream_run_rows (self->stream, self->on_cpu, self->cpu_rows, &args, sizeof args);
 }
 
 void

@@ -1,2 +1,2 @@
-kernel_sources += files('convert.c', 'convert-color.c', 'convert-cpu.c')
+kernel_sources += files('convert.c', 'convert-color.c', 'convert-cpu.c', 'convert-passes.c')
 kernel_modules += {'convert': files('convert.cu')}

@@ -207,11 +207,108 @@ test_scaled (void)
   check_pairs (test_is_emulated () ? 1 : 3, 24, TRUE);
 }
 
+static void
+check_sizes (const int (*sizes)[4], guint count, const CuvFormatId *formats, guint n_formats)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (count);
+
+  for (guint i = 0; i < count * n_formats; i++) {
+    const int *size = sizes[i / n_formats];
+    CuvImageDesc from = random_desc (random, formats[i % n_formats], size[0], size[1]);
+    CuvImageDesc to =
+        random_desc (random, formats[g_rand_int (random) % n_formats], size[2], size[3]);
+
+    check_conversion (&from, &to, i);
+  }
+}
+
+/* Halving, thirds, long spans, several blocks, and the longest sides. */
+static void
+test_special_sizes (void)
+{
+  static const int sizes[][4] = { { 36, 20, 18, 10 }, { 34, 22, 17, 11 }, { 36, 18, 12, 6 },
+    { 18, 10, 36, 20 }, { 20, 20, 10, 30 }, { 301, 9, 3, 2 }, { 77, 50, 1, 1 }, { 1, 1, 70, 9 },
+    { 261, 19, 261, 19 }, { 3, 300, 4, 2 }, { 1101, 3, 1, 2 }, { 701, 5, 300, 9 },
+    { 99, 5, 263, 6 } };
+  static const int longest[][4] = { { CUV_MAX_SIZE, 1, CUV_MAX_SIZE - 1, 1 },
+    { 1, CUV_MAX_SIZE - 1, 1, CUV_MAX_SIZE } };
+  static const CuvFormatId formats[] = { CUV_FORMAT_GRAY8, CUV_FORMAT_GRAY16_LE, CUV_FORMAT_GRAY32F,
+    CUV_FORMAT_NV12, CUV_FORMAT_I420, CUV_FORMAT_YUY2, CUV_FORMAT_UYVY, CUV_FORMAT_BGR,
+    CUV_FORMAT_RGBA };
+
+  check_sizes (sizes, G_N_ELEMENTS (sizes), formats, G_N_ELEMENTS (formats));
+  check_sizes (longest, G_N_ELEMENTS (longest), formats, 1);
+}
+
+static void
+test_unusual_floats (void)
+{
+  static const double values[] = { NAN, INFINITY, -INFINITY, -7, 300, 0.5 };
+  static const double gray[] = { 0, 255, 0, 0, 255, 128 };
+  CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_GRAY32F, G_N_ELEMENTS (values), 1);
+  g_autoptr (Picture) in = picture_new (&desc);
+
+  for (int x = 0; x < desc.width; x++)
+    picture_set (in, 0, x, 0, values[x]);
+
+  for (int height = 1; height <= 2; height++) {
+    CuvImageDesc to_float = cuv_image_desc (CUV_FORMAT_GRAY32F, desc.width, height);
+    CuvImageDesc to_yuv = cuv_image_desc (CUV_FORMAT_NV12, desc.width, height);
+
+    to_yuv.color.limited_range = FALSE;
+
+    g_autoptr (Picture) floats = convert_on (test_stream (), in, &to_float);
+    g_autoptr (Picture) yuv = convert_on (test_stream (), in, &to_yuv);
+    for (int x = 0; x < desc.width; x++) {
+      double got = picture_get (floats, 0, x, 0);
+
+      g_assert_true (isnan (values[x]) ? isnan (got) : got == values[x]);
+      g_assert_cmpfloat (picture_get (yuv, 0, x, 0), ==, gray[x]);
+      g_assert_cmpfloat (picture_get (yuv, 1, x / 2, 0), ==, 128);
+    }
+  }
+}
+
+/* Otherwise two runs would give different files. */
+static void
+test_spare_luma_is_written (void)
+{
+  CuvImageDesc to = cuv_image_desc (CUV_FORMAT_YUY2, 5, 1);
+
+  for (int width = 5; width <= 6; width++) {
+    CuvImageDesc from = cuv_image_desc (CUV_FORMAT_GRAY8, width, 1);
+    g_autoptr (Picture) in = picture_new_random (&from, 1);
+    g_autoptr (Picture) out = convert_on (test_stream (), in, &to);
+
+    g_assert_cmpfloat (picture_get (out, 0, 5, 0), ==, picture_get (out, 0, 4, 0));
+  }
+}
+
+static void
+test_refuses_what_is_no_picture (void)
+{
+  const CuvImageDesc good = cuv_image_desc (CUV_FORMAT_RGB, 4, 4);
+  const CuvImageDesc bad[] = { cuv_image_desc (CUV_FORMAT_FLOW, 4, 4),
+    cuv_image_desc (CUV_FORMAT_RGB, 0, 4), cuv_image_desc (CUV_FORMAT_RGB, 4, CUV_MAX_SIZE + 1) };
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (bad); i++) {
+    g_autoptr (GError) error = NULL;
+
+    g_assert_null (cuv_convert_new (
+        test_stream (), i % 2 ? &good : &bad[i / 2], i % 2 ? &bad[i / 2] : &good, &error));
+    g_assert_error (error, CUV_ERROR, CUV_ERROR_SETTINGS);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
   g_test_add_func ("/same-size", test_same_size);
   g_test_add_func ("/scaled", test_scaled);
+  g_test_add_func ("/special-sizes", test_special_sizes);
+  g_test_add_func ("/unusual-floats", test_unusual_floats);
+  g_test_add_func ("/spare-luma-is-written", test_spare_luma_is_written);
+  g_test_add_func ("/refuses-what-is-no-picture", test_refuses_what_is_no_picture);
   return g_test_run ();
 }
