@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "config.h"
 
+#include "gst/cuvconvert.h"
 #include "gst/cuvdilate.h"
 #include "gst/cuvdownload.h"
 #include "gst/cuverode.h"
@@ -28,6 +29,7 @@ plugin_init (GstPlugin *plugin)
     { "cudaglsink", CUV_TYPE_GL_SINK },
     { "cudamorphology", CUV_TYPE_MORPHOLOGY },
     { "cudawarp", CUV_TYPE_WARP_FILTER },
+    { "cuvconvert", CUV_TYPE_CONVERT_FILTER },
     { "cuvdownload", CUV_TYPE_DOWNLOAD },
     { "cuvupload", CUV_TYPE_UPLOAD },
   };
