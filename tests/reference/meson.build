@@ -1,5 +1,7 @@
 # test_NAME.py checks the CPU back end against OpenCV, through gst-launch-1.0.
 reference_tests = [
+  'convert',
+  'flowview',
   'morph',
   'transfer',
   'warp',
