@@ -55,7 +55,9 @@ typedef struct {
 /* Ends with a NULL name. */
 extern const BenchGroup bench_groups[];
 
+void bench_convert (void);
 void bench_copy (void);
+void bench_flowview (void);
 void bench_morph (void);
 void bench_transfer (void);
 void bench_warp (void);

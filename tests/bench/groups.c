@@ -12,7 +12,9 @@ bench_copy (void)
 }
 
 const BenchGroup bench_groups[] = {
+  { "convert", bench_convert },
   { "copy", bench_copy },
+  { "flowview", bench_flowview },
   { "morph", bench_morph },
   { "transfer", bench_transfer },
   { "warp", bench_warp },

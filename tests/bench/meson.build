@@ -1,5 +1,8 @@
 bench_sources = files(
   'bench.c',
+  'convert.c',
+  'flowview.c',
+  'frames.c',
   'groups.c',
   'morph.c',
   'npp.c',
