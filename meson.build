@@ -34,6 +34,10 @@ add_project_arguments(
   ),
   language: 'c',
 )
+if cc.get_id() == 'gcc' and cc.version().version_compare('< 8')
+  # JetPack 4's compiler does not know `#pragma GCC unroll`, which is only a hint.
+  add_project_arguments('-Wno-unknown-pragmas', language: 'c')
+endif
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 
