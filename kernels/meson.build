@@ -20,16 +20,11 @@ if get_option('werror')
 endif
 
 if nvcc.found()
-  gpu_archs = get_option('gpu_archs')
-  if gpu_archs.length() == 0
-    # Machine code also runs on later GPUs of its major version. 53, 62, 72, 87 and 110 are Jetsons.
-    nvcc_help = run_command(nvcc, '--help', check: true).stdout()
-    foreach arch : ['53', '60', '62', '70', '72', '75', '80', '86', '87', '90', '100', '110', '120']
-      if nvcc_help.contains('\'sm_@0@\''.format(arch))
-        gpu_archs += arch
-      endif
-    endforeach
+  archs = run_command(python, files('archs.py'), nvcc, get_option('gpu_archs'), check: false)
+  if archs.returncode() != 0
+    error(archs.stderr().strip())
   endif
+  gpu_archs = archs.stdout().split()
   foreach arch : gpu_archs
     nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
   endforeach
