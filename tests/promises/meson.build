@@ -16,7 +16,7 @@ foreach name, source : {
   exe = executable(name, source, dependencies: observer_dep)
   test(name, exe, suite: 'standin', env: backends['standin'], depends: test_needs['standin'],
     timeout: 300)
-  if name == 'promises'
+  if name in ['promises', 'strictness']
     test(name, exe, suite: 'nano', env: backends['nano'], depends: test_needs['nano'], timeout: 300)
   endif
 endforeach

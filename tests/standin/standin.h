@@ -2,6 +2,8 @@
 /* A stand-in for libcuda.so.1 that runs our kernels on the CPU, and what it lets tests observe.
  *
  * It has two devices. CUV_STANDIN=nano makes them Jetson Nanos, and CUV_STANDIN=none removes them.
+ * CUV_STANDIN_RESOURCES names a report from `cuobjdump --dump-resource-usage`: the registers and
+ * shared memory in it then count toward the limits of a launch.
  */
 #pragma once
 

@@ -113,6 +113,7 @@ static const struct {
   ERROR (NOT_FOUND, "named symbol not found"),
   ERROR (NOT_READY, "device not ready"),
   ERROR (ILLEGAL_ADDRESS, "an illegal memory access was encountered"),
+  ERROR (LAUNCH_OUT_OF_RESOURCES, "too many resources requested for launch"),
   ERROR (NOT_SUPPORTED, "operation not supported"),
 };
 

@@ -12,6 +12,7 @@ enum {
   CUDA_ERROR_INVALID_HANDLE = 400,
   CUDA_ERROR_NOT_FOUND = 500,
   CUDA_ERROR_ILLEGAL_ADDRESS = 700,
+  CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES = 701,
   CUDA_ERROR_NOT_SUPPORTED = 801,
 };
 
@@ -65,6 +66,14 @@ CUresult check_stream (CUstream stream);
 void enqueue (CUstream stream, GDestroyNotify func, gpointer data);
 void sync_stream (CUstream stream);
 void sync_device (CUdevice device);
+
+/* Registers for each thread, and the size of the __shared__ variables. Zero if nobody has said. */
+typedef struct {
+  int registers, shared_bytes;
+} Resources;
+
+CUresult find_resources (const char *kernel, Resources *resources);
+int block_registers (const Resources *resources, int threads);
 
 /* Whether @address is in device memory that kernels of the current context cannot reach. */
 gboolean is_out_of_reach (CUdeviceptr address);

@@ -26,7 +26,8 @@ struct CUmod_st {
 struct CUfunc_st {
   CUcontext context;
   const StandinKernel *kernel;
-  gint max_shared_bytes;
+  Resources resources;
+  gint max_shared_bytes; /* dynamic */
 };
 
 typedef struct {
@@ -103,8 +104,12 @@ cuModuleGetFunction (CUfunction *function, CUmodule module, const char *name)
     return CUDA_ERROR_NOT_FOUND;
 
   if (!(*function = g_datalist_get_data (&module->functions, name))) {
+    Resources needs;
+
+    TRY (find_resources (name, &needs));
     *function = g_new (struct CUfunc_st, 1);
-    **function = (struct CUfunc_st){ module->context, kernel, DEFAULT_SHARED_BYTES };
+    **function = (struct CUfunc_st){ module->context, kernel, needs,
+      DEFAULT_SHARED_BYTES - needs.shared_bytes };
     g_datalist_set_data (&module->functions, name, *function);
   }
   return CUDA_SUCCESS;
@@ -115,7 +120,7 @@ cuFuncGetAttribute (int *value, int attribute, CUfunction function)
 {
   ENTER_CONTEXT ();
   REQUIRE (attribute == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, CUDA_ERROR_INVALID_VALUE);
-  *value = 0; /* a twin does not know the size of its __shared__ variables */
+  *value = function->resources.shared_bytes;
   return CUDA_SUCCESS;
 }
 
@@ -124,7 +129,8 @@ cuFuncSetAttribute (CUfunction function, int attribute, int value)
 {
   ENTER_CONTEXT ();
   REQUIRE (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, CUDA_ERROR_INVALID_VALUE);
-  REQUIRE (value <= model ()->shared_per_block, CUDA_ERROR_INVALID_VALUE);
+  REQUIRE (function->resources.shared_bytes + value <= model ()->shared_per_block,
+      CUDA_ERROR_INVALID_VALUE);
   g_atomic_int_set (&function->max_shared_bytes, value);
   return CUDA_SUCCESS;
 }
@@ -144,6 +150,8 @@ check_launch (const CudaKernelNode *node)
   REQUIRE (threads <= MIN (kernel->max_threads, 1024) && block[2] <= 64, CUDA_ERROR_INVALID_VALUE);
   REQUIRE (node->shared_bytes <= (guint) g_atomic_int_get (&function->max_shared_bytes),
       CUDA_ERROR_INVALID_VALUE);
+  REQUIRE (block_registers (&function->resources, (int) threads) <= model ()->registers_per_block,
+      CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
   REQUIRE (kernel->args_size <= MAX_ARGS_SIZE && !node->extra, CUDA_ERROR_INVALID_VALUE);
 
   /* On the CPU every pointer works, so look among the arguments for those that would not. */
