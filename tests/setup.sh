@@ -1,10 +1,18 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # shellcheck shell=bash
-# What the scripts share: installing packages and building. Source it; it sets $root and $build.
+# What the scripts share: installing packages and building. Source it; it sets $root, $build and
+# $cache.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034 # for the scripts that source this
 build=$root/build
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/gst-cudavision
+
+# Debian's and Ubuntu's names for what the plugin builds and runs with, and for a virtual screen.
+libraries=(libyaml-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
+  gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-gl libgl1-mesa-dri)
+# shellcheck disable=SC2034
+display_packages=(xvfb xauth libegl-mesa0 libglx-mesa0 libopengl0 libgles2)
 
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
@@ -31,21 +39,64 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+# use_python_tools PACKAGE==VERSION...: puts their programs on the PATH, from a folder in $cache.
+use_python_tools() {
+  local package venv
+  venv=$cache/$(IFS=-; echo "${*//==/-}")
+
+  if [ ! -f "$venv/.complete" ]; then
+    install_packages python3-venv
+    python3 -m venv --clear "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check "$@"
+    # Only the tools: scripts still want the system's Python, with its modules.
+    mkdir "$venv/tools"
+    for package; do ln -s "../bin/${package%==*}" "$venv/tools"; done
+    touch "$venv/.complete"
+  fi
+  PATH=$venv/tools:$PATH
+}
+
+use_oldest_meson() {
+  use_python_tools meson==0.61.5
+}
+
 # What it takes to build the plugin and to show video, and any further packages given.
 install_build_packages() {
-  install_packages build-essential meson ninja-build pkg-config python3 libyaml-dev \
-    libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools \
-    gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-gl libgl1-mesa-dri "$@"
+  install_packages build-essential meson ninja-build pkg-config python3 gstreamer1.0-tools \
+    "${libraries[@]}" "$@"
+  # Ubuntu 18.04 and 20.04, which JetPack 4 and 5 are, have an older one.
+  printf '%s\n' 0.61 "$(meson --version)" | sort --check=quiet --version-sort || use_oldest_meson
 }
 
 # configure FOLDER [MESON_OPTION...]: a folder that is already set up keeps its other options.
+# A new one compiles the kernels for this machine's GPU alone, which is several times quicker.
 configure() {
   local folder=$1
   shift
 
   if [ ! -f "$folder/build.ninja" ]; then
+    [[ $* = *-Dgpu_archs=* ]] || set -- -Dgpu_archs=native "$@"
     meson setup "$folder" "$root" "$@"
   elif [ $# != 0 ]; then
     meson configure "$folder" "$@"
   fi
+}
+
+# run_stages NAME...: runs each command, even after a failure, and lists how they went.
+run_stages() {
+  local stage start result results=() status=0
+
+  for stage; do
+    printf '\n== %s\n' "$stage"
+    start=$SECONDS result=passed
+    # Not `||`, under which bash would carry on after a failure within the stage.
+    set +e
+    (set -e; $stage)
+    # shellcheck disable=SC2181
+    [ $? = 0 ] || result=FAILED status=1
+    set -e
+    results+=("$stage: $result in $((SECONDS - start)) s")
+  done
+  printf '%s\n' '' "${results[@]}"
+  return $status
 }

@@ -4,16 +4,15 @@
 Meson counts programs, so it shows a program that skipped some of its cases as passed.
 """
 
-from __future__ import annotations
-
 import json
 import re
 import sys
 from collections import Counter
 from pathlib import Path
+from typing import List, Tuple
 
 
-def cases(output: str) -> tuple[int, list[str]]:
+def cases(output: str) -> Tuple[int, List[str]]:
     """How many cases passed, and why others were skipped, from GLib's or unittest's output."""
     skips = re.findall(r"^ok \d+ .*# SKIP (.*)", output, re.MULTILINE)
     skips += re.findall(r"\.\.\. skipped ['\"](.*)['\"]$", output, re.MULTILINE)
@@ -26,7 +25,7 @@ def main(log: Path) -> None:
     passed = failed = 0
     skipped: Counter[str] = Counter()
 
-    for line in log.read_text().splitlines():
+    for line in log.read_text("utf-8").splitlines():
         test = json.loads(line)
         output = test["stdout"] + test.get("stderr", "")
         if test["result"] == "SKIP":
