@@ -1,6 +1,6 @@
 # Each operator's folder adds its host code to kernel_sources, its .cu files to kernel_modules
 # (NAME: file, which becomes `cuv_module_NAME`) and any library it needs to kernel_deps.
-kernel_sources = []
+kernel_sources = files('color.c')
 kernel_modules = {}
 kernel_deps = []
 

@@ -77,6 +77,7 @@ typedef struct {
   WarpLayer layers[WARP_MAX_LAYERS];
   WarpLens lens;
   CuvChannel flow; /* without data if there is none */
+  const float *device_matrix; /* or NULL */
   CuvInterpolation interpolation;
   CuvBorder border;
 } WarpArgs;
@@ -192,10 +193,18 @@ warp_follow_flow (CuvChannel flow, WarpPoint p)
   return v;
 }
 
+CUV_INLINE WarpPoint
+warp_affine (const float *m, WarpPoint p)
+{
+  WarpPoint moved = { m[0] * p.x + (m[1] * p.y + m[2]), m[3] * p.x + (m[4] * p.y + m[5]) };
+
+  return moved;
+}
+
 CUV_INLINE int
 warp_is_projective (const WarpArgs *args)
 {
-  return args->lens.model == CUV_LENS_NONE && !args->flow.data;
+  return args->lens.model == CUV_LENS_NONE && !args->flow.data && !args->device_matrix;
 }
 
 /* Takes @count points from warp_project() the rest of the way to the input. Each stage is a loop of
@@ -213,6 +222,9 @@ warp_locate (const WarpArgs *args, const WarpLayer *layer, WarpPoint *p, int cou
     }
     if (args->flow.data) {
       WARP_EACH p[i] = warp_follow_flow (args->flow, p[i]);
+    }
+    if (args->device_matrix) {
+      WARP_EACH p[i] = warp_affine (args->device_matrix, p[i]);
     }
     WARP_EACH p[i].x = p[i].x * layer->scale.x + layer->offset.x;
     WARP_EACH p[i].y = p[i].y * layer->scale.y + layer->offset.y;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "kernels/color.h"
 #include "kernels/warp/warp-private.h"
 
 /* Components share a layer if they are interleaved at one resolution. */
@@ -40,34 +41,6 @@ cuv_warp_free (CuvWarp *warp)
 {
   cuv_stream_unref (warp->stream);
   g_free (warp);
-}
-
-/* What @component stores for the colour @argb. */
-static float
-color_sample (const CuvImageDesc *desc, int component, guint32 argb)
-{
-  const CuvFormat *format = desc->format;
-  const CuvColor *color = &desc->color;
-  float rgb[3] = { argb >> 16 & 0xff, argb >> 8 & 0xff, argb & 0xff };
-  float luma = rgb[1] + color->kr * (rgb[0] - rgb[1]) + color->kb * (rgb[2] - rgb[1]);
-  float level = format->model == CUV_MODEL_RGB && component < 3 ? rgb[component] : luma;
-
-  if (component == 3)
-    return format->has_alpha ? argb >> 24 : 255;
-  if (format->sample == CUV_SAMPLE_F32)
-    return level / 255;
-
-  if (format->model == CUV_MODEL_YUV && component > 0) {
-    float chroma =
-        component == 1 ? (rgb[2] - luma) / (1 - color->kb) : (rgb[0] - luma) / (1 - color->kr);
-
-    level = 128 + chroma * (color->limited_range ? 112.0f / 255 : 0.5f);
-  } else if (color->limited_range) {
-    level = 16 + level * 219 / 255;
-  }
-  if (format->sample == CUV_SAMPLE_U16)
-    return roundf (level * (color->limited_range ? 256 : 257));
-  return fminf (roundf (level), 255);
 }
 
 /* From the samples of @component to the pixels of the frame. */
@@ -113,6 +86,7 @@ cuv_warp_run (CuvWarp *warp, const CuvWarpParams *params, const CuvImage *in, co
 
   g_return_if_fail (in->desc.format == warp->format && out->desc.format == warp->format);
 
+  args.device_matrix = params->device_matrix;
   if (params->flow)
     args.flow = cuv_image_channel (params->flow, 0);
   if (params->lens) {
@@ -134,7 +108,7 @@ cuv_warp_run (CuvWarp *warp, const CuvWarpParams *params, const CuvImage *in, co
     narrow_matrix (warp_is_projective (&args) ? cuv_matrix_then (matrix, site) : matrix,
         &layer->out, layer->matrix);
     for (int c = 0; c < warp->packings[i].channels; c++)
-      layer->border[c] = color_sample (&out->desc, components[c], params->border_color);
+      layer->border[c] = cuv_color_sample (&out->desc, components[c], params->border_color);
   }
 
   if (warp->linear)

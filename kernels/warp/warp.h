@@ -9,7 +9,8 @@
 G_BEGIN_DECLS
 
 typedef struct {
-  /* The picture goes through these three in this order. The first two are optional. */
+  /* The picture goes through these four in this order. The first three are optional. */
+  const float *device_matrix; /* 2x3, in device memory: pixel (x, y) is read at its product */
   const CuvImage *flow; /* of the input's size: pixel (x, y) is read at (x + u, y + v) */
   const CuvLens *lens;
   CuvMatrix matrix; /* to the output; it must be invertible */
