@@ -87,8 +87,8 @@ is_set (const CuvFootprint *self, const CuvMorphParams *params, int x, int y)
   return TRUE;
 }
 
-static int
-compare_lengths (gconstpointer a, gconstpointer b)
+int
+cuv_morph_run_compare (gconstpointer a, gconstpointer b)
 {
   return ((const CuvMorphRun *) a)->length - ((const CuvMorphRun *) b)->length;
 }
@@ -122,7 +122,7 @@ find_runs (CuvFootprint *self, const CuvMorphParams *params)
   } else if (is_plus) {
     self->kind = CUV_FOOTPRINT_PLUS;
   }
-  g_array_sort (self->runs, compare_lengths);
+  g_array_sort (self->runs, cuv_morph_run_compare);
 }
 
 CuvFootprint *

@@ -11,6 +11,9 @@ typedef struct {
   int x, y, length;
 } CuvMorphRun;
 
+/* Orders runs by length. */
+int cuv_morph_run_compare (gconstpointer a, gconstpointer b);
+
 typedef enum {
   CUV_FOOTPRINT_RECT, /* every cell is set */
   CUV_FOOTPRINT_PLUS, /* the 3x3 cross, anchored in its middle */

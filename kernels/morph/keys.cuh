@@ -4,127 +4,179 @@
 
 #include "kernels/kernel.cuh"
 
-/* The keys of one word. */
+/* The keys of one word. `|` is their maximum, as it would be for a binary picture. */
 template <int Size> struct Keys {
   uint32_t word;
+
+  CUV_DEVICE Keys unpack (uint32_t word)
+  {
+    return { word };
+  }
+
+  __device__ __forceinline__ uint32_t pack () const
+  {
+    return word;
+  }
+
+  __device__ __forceinline__ Keys operator| (Keys other) const
+  {
+    return { Size == 2 ? __vmaxu2 (word, other.word) : max (word, other.word) };
+  }
 };
+
+#if __CUDA_ARCH__ >= 800 && __CUDA_ARCH__ < 900
+
+/* These GPUs have no maximum of 16-bit integers, but they have one of half floats. A byte on its
+ * own is a subnormal half, and those are in the same order. */
+template <> struct Keys<1> {
+  uint32_t odd, even;
+
+  CUV_DEVICE Keys unpack (uint32_t word)
+  {
+    return { __byte_perm (word, 0, 0x4341), word & 0x00ff00ff };
+  }
+
+  __device__ __forceinline__ uint32_t pack () const
+  {
+    return __byte_perm (even, odd, 0x6240);
+  }
+
+  __device__ __forceinline__ Keys operator| (Keys other) const
+  {
+    asm("max.f16x2 %0, %0, %1;" : "+r"(other.odd) : "r"(odd));
+    asm("max.f16x2 %0, %0, %1;" : "+r"(other.even) : "r"(even));
+    return other;
+  }
+};
+
+#else
 
 /* No instruction compares four bytes, but comparing two halves settles their upper bytes, whatever
  * the lower ones hold. So the even bytes are kept a second time, moved up. */
 template <> struct Keys<1> {
   uint32_t odd, even;
+
+  CUV_DEVICE Keys unpack (uint32_t word)
+  {
+    return { word, word << 8 };
+  }
+
+  __device__ __forceinline__ uint32_t pack () const
+  {
+    return __byte_perm (even, odd, 0x7351);
+  }
+
+  __device__ __forceinline__ Keys operator| (Keys other) const
+  {
+    return { __vmaxu2 (odd, other.odd), __vmaxu2 (even, other.even) };
+  }
 };
 
-template <int Size>
+#endif
+
+/* The maximum of @load (@first) and the @count - 1 after it, where inlining makes @count constant.
+ */
+template <int Size, typename Load>
 CUV_DEVICE Keys<Size>
-unpack (uint32_t word)
+reduce (int first, int count, Load load)
 {
-  return { word };
+  Keys<Size> result = {};
+
+#pragma unroll
+  for (int i = 0; i < count; i++)
+    result = result | load (first + i);
+  return result;
 }
 
-template <>
-__device__ __forceinline__ Keys<1>
-unpack<1> (uint32_t word)
-{
-  return { word, word << 8 };
-}
-
-template <int Size>
-CUV_DEVICE uint32_t
-pack (Keys<Size> keys)
-{
-  return keys.word;
-}
-
-CUV_DEVICE uint32_t
-pack (Keys<1> keys)
-{
-  return __byte_perm (keys.even, keys.odd, 0x7351);
-}
-
-CUV_DEVICE Keys<1>
-operator| (Keys<1> a, Keys<1> b)
-{
-  return { __vmaxu2 (a.odd, b.odd), __vmaxu2 (a.even, b.even) };
-}
-
-/* `|` is the maximum: on a binary picture, that is what it is. */
-template <int Size>
+/* The same for a variable @count, which is less than twice @Part. */
+template <int Size, int Part, typename Load>
 CUV_DEVICE Keys<Size>
-operator| (Keys<Size> a, Keys<Size> b)
+reduce_parts (int first, int count, Load load)
 {
-  return { Size == 2 ? __vmaxu2 (a.word, b.word) : max (a.word, b.word) };
+  Keys<Size> result = {};
+
+  if (Part > 1)
+    result = reduce_parts<Size, Part / 2> (first, count, load);
+  if (count & Part)
+    result = result | reduce<Size> (first + (count & (Part - 1)), Part, load);
+  return result;
 }
 
-/* Windows @First to @First + @Count - 1 of slide(). They all hold the elements from the start of
- * the last to the end of the first, so each is that core, a suffix of what comes before it and a
- * prefix of what comes after. Only the core's size depends on @length, so the rest stays in
- * registers. It needs Count - 1 <= length <= MaxLength, where 0 is no limit. */
-template <int Size, int First, int Count, int MaxLength, typename Load, typename Emit>
+/* The same for any @count, in batches whose loads are in flight together. */
+template <int Size, int Batch, typename Load>
+CUV_DEVICE Keys<Size>
+reduce_batches (int first, int count, Load load)
+{
+  Keys<Size> result = {};
+
+#pragma unroll 1
+  for (int i = count & (Batch - 1); i < count; i += Batch)
+    result = result | reduce<Size> (first + i, Batch, load);
+  return result | reduce_parts<Size, Batch / 2> (first, count, load);
+}
+
+/* slide(), taking the windows in groups of @Group, which is at most @length + 1. A @Batch of 0
+ * says that @length is a constant.
+ *
+ * The windows of a group all hold the elements from the start of the last to the end of the first.
+ * So each is that core, a suffix of what comes before it, and a prefix of what comes after. Only
+ * the core's size depends on @length, so the rest stays in registers. */
+template <int Size, int Count, int Group, int Batch, typename Load, typename Emit>
 CUV_DEVICE void
-slide_group (int length, Load load, Emit emit)
+slide_groups (int length, Load load, Emit emit)
 {
-  uint32_t head[Count], tail[Count];
-  Keys<Size> suffix[Count], prefix = unpack<Size> (0);
+#pragma unroll
+  for (int first = 0; first < Count; first += Group) {
+    const int last = first + Group < Count ? Group - 1 : Count - 1 - first;
+    Keys<Size> suffix[Group] = {};
+    Keys<Size> prefix;
 
-  if (MaxLength) {
-#pragma unroll
-    for (int i = Count - 1; i < MaxLength; i++)
-      prefix = prefix | unpack<Size> (i < length ? load (First + i) : 0);
-  } else {
-#pragma unroll 8
-    for (int i = Count - 1; i < length; i++)
-      prefix = prefix | unpack<Size> (load (First + i));
-  }
+    if (Batch == 0)
+      prefix = reduce<Size> (first + last, length - last, load);
+    else if (Group < Count)
+      prefix = reduce_parts<Size, Batch / 2> (first + last, length - last, load);
+    else
+      prefix = reduce_batches<Size, Batch> (first + last, length - last, load);
 
 #pragma unroll
-  for (int i = 0; i < Count - 1; i++)
-    head[i] = load (First + i);
+    for (int i = Group - 2; i >= 0; i--) {
+      if (i < last)
+        suffix[i] = suffix[i + 1] | load (first + i);
+    }
 #pragma unroll
-  for (int i = 0; i < Count - 1; i++)
-    tail[i] = load (length + First + i);
-
-  suffix[Count - 1] = unpack<Size> (0);
-#pragma unroll
-  for (int i = Count - 2; i >= 0; i--)
-    suffix[i] = suffix[i + 1] | unpack<Size> (head[i]);
-#pragma unroll
-  for (int i = 0; i < Count; i++) {
-    emit (First + i, suffix[i] | prefix);
-    if (i < Count - 1)
-      prefix = prefix | unpack<Size> (tail[i]);
+    for (int i = 0; i < Group; i++) {
+      if (i <= last)
+        emit (first + i, suffix[i] | prefix);
+      if (i < last)
+        prefix = prefix | load (first + length + i);
+    }
   }
 }
-
-template <int Size, int First, int End, int Group, int MaxLength> struct Groups {
-  template <typename Load, typename Emit> CUV_DEVICE void slide (int length, Load load, Emit emit)
-  {
-    constexpr int count = First + Group < End ? Group : End - First;
-
-    slide_group<Size, First, count, MaxLength> (length, load, emit);
-    Groups<Size, First + count, End, Group, MaxLength>::slide (length, load, emit);
-  }
-};
-
-template <int Size, int End, int Group, int MaxLength>
-struct Groups<Size, End, End, Group, MaxLength> {
-  template <typename Load, typename Emit> CUV_DEVICE void slide (int, Load, Emit)
-  {
-  }
-};
 
 /* Calls @emit (i, the maximum of @load (i) to @load (i + @length - 1)) for each i below @Count.
- * After inlining every i is a constant, so @emit can index registers with it. */
-template <int Size, int Count, typename Load, typename Emit>
+ * After inlining every i is a constant, so @emit can index registers with it. A long window is read
+ * @Batch elements at a time. */
+template <int Size, int Count, int Batch = 8, typename Load, typename Emit>
 CUV_DEVICE void
 slide (int length, Load load, Emit emit)
 {
+  static_assert (Count == 15 || Count == 16, "the cores of groups of 8 must be shorter than 8");
+
+  /* Short windows get code of their own, in which the groups share their loads. */
   if (length >= Count - 1)
-    Groups<Size, 0, Count, Count, 0>::slide (length, load, emit);
+    slide_groups<Size, Count, Count, Batch> (length, load, emit);
   else if (length >= 7)
-    Groups<Size, 0, Count, 8, Count - 2>::slide (length, load, emit);
-  else if (length >= 3)
-    Groups<Size, 0, Count, 4, 6>::slide (length, load, emit);
+    slide_groups<Size, Count, 8, 8> (length, load, emit);
+  else if (length == 6)
+    slide_groups<Size, Count, 4, 0> (6, load, emit);
+  else if (length == 5)
+    slide_groups<Size, Count, 4, 0> (5, load, emit);
+  else if (length == 4)
+    slide_groups<Size, Count, 4, 0> (4, load, emit);
+  else if (length == 3)
+    slide_groups<Size, Count, 1, 0> (3, load, emit);
+  else if (length == 2)
+    slide_groups<Size, Count, 1, 0> (2, load, emit);
   else
-    Groups<Size, 0, Count, 2, 2>::slide (length, load, emit);
+    slide_groups<Size, Count, 1, 0> (1, load, emit);
 }

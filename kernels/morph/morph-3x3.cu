@@ -4,63 +4,55 @@
 
 #define ROWS CUV_MORPH_3X3_ROWS
 
-template <int Size>
+template <int Size, bool Corners>
 CUV_DEVICE void
-filter_3x3 (const CuvMorph3x3Args &args)
+filter_3x3 (const CuvMorphPass &pass)
 {
-  const CuvMorphPass &pass = args.pass;
-  const int x = 16 * (blockIdx.x * 32 + threadIdx.x);
+  const int x = 16 * (blockIdx.x * CUV_MORPH_3X3_VECTORS + threadIdx.x - 1);
   const int y = ROWS * (blockIdx.y * CUV_MORPH_3X3_WARPS + threadIdx.y);
-  const bool is_first = threadIdx.x == 0, is_last = threadIdx.x == 31;
   const int bits = 8 * pass.plane.step;
+  Words<4> in[ROWS + 2], out[ROWS];
 
-  if (copies_chroma<Size> (pass) || y >= pass.plane.rows)
+  if (copies_chroma<Size> (pass))
     return;
+  load_keys<Size> (pass, x, y - 1, 1, pass.plane.rows, in);
 
-  /* The threads at the ends of the warp also take the word beyond it, as their fifth. */
-  const int beyond = is_first ? x - 4 : is_last ? x + 16 : -4;
-  Keys<Size> in[ROWS + 2][5];
-#pragma unroll
-  for (int row = 0; row < ROWS + 2; row++) {
-    const Words<4> own = load_keys<Size, 4> (pass, x, y + row - 1);
-
-#pragma unroll
-    for (int i = 0; i < 4; i++)
-      in[row][i] = unpack<Size> (own.word[i]);
-    in[row][4] = unpack<Size> (load_keys<Size, 1> (pass, beyond, y + row - 1).word[0]);
-  }
-
-  Words<4> out[ROWS];
 #pragma unroll
   for (int row = 0; row < ROWS; row++) {
-    Keys<Size> column[5];
-    uint32_t side[5]; /* what each word gives to its neighbours */
+    Keys<Size> column[4];
+    uint32_t line[6]; /* what each word gives to the pixels beside it */
 
 #pragma unroll
-    for (int i = 0; i < 5; i++) {
-      column[i] = in[row][i] | in[row + 1][i] | in[row + 2][i];
-      side[i] = args.corners ? pack (column[i]) : pack (in[row + 1][i]);
+    for (int i = 0; i < 4; i++) {
+      column[i] = Keys<Size>::unpack (in[row].word[i]) | Keys<Size>::unpack (in[row + 1].word[i]) |
+          Keys<Size>::unpack (in[row + 2].word[i]);
+      line[i + 1] = Corners ? column[i].pack () : in[row + 1].word[i];
     }
+    line[0] = __shfl_up_sync (CUV_FULL_WARP, line[4], 1);
+    line[5] = __shfl_down_sync (CUV_FULL_WARP, line[1], 1);
 
-    const uint32_t before = __shfl_up_sync (CUV_FULL_WARP, side[3], 1);
-    const uint32_t after = __shfl_down_sync (CUV_FULL_WARP, side[0], 1);
-    const uint32_t line[6] = { is_first ? side[4] : before, side[0], side[1], side[2], side[3],
-      is_last ? side[4] : after };
 #pragma unroll
-    for (int i = 0; i < 4; i++)
-      out[row].word[i] =
-          pack (column[i] | unpack<Size> (__funnelshift_lc (line[i], line[i + 1], bits)) |
-              unpack<Size> (__funnelshift_rc (line[i + 1], line[i + 2], bits)));
+    for (int i = 0; i < 4; i++) {
+      const auto left = Keys<Size>::unpack (__funnelshift_lc (line[i], line[i + 1], bits));
+      const auto right = Keys<Size>::unpack (__funnelshift_rc (line[i + 1], line[i + 2], bits));
+
+      out[row].word[i] = (left | column[i] | right).pack ();
+    }
   }
-  store_column<Size> (pass, x, y, out);
+
+  if (threadIdx.x >= 1 && threadIdx.x <= CUV_MORPH_3X3_VECTORS)
+    store_column<Size> (pass, x, y, out);
 }
 
-#define KERNEL(name, size) \
-  CUV_KERNEL (name, CuvMorph3x3Args, 32 * CUV_MORPH_3X3_WARPS) \
+#define KERNEL(name, size, corners) \
+  CUV_KERNEL (name, CuvMorphPass, 32 * CUV_MORPH_3X3_WARPS) \
   { \
-    filter_3x3<size> (args); \
+    filter_3x3<size, corners> (args); \
   }
 
-KERNEL (morph_3x3_8, 1)
-KERNEL (morph_3x3_16, 2)
-KERNEL (morph_3x3_32, 4)
+KERNEL (square_8, 1, true)
+KERNEL (square_16, 2, true)
+KERNEL (square_32, 4, true)
+KERNEL (plus_8, 1, false)
+KERNEL (plus_16, 2, false)
+KERNEL (plus_32, 4, false)

@@ -5,14 +5,11 @@
 
 #include "kernels/morph/morph-math.h"
 
-/* morph-3x3.cu: a warp filters 32 vectors of 16 bytes, in a few rows. */
+/* morph-3x3.cu: a warp filters a few rows. Each thread takes a vector of 16 bytes; the first and
+ * the last only read theirs, for their neighbours. The pass is the only argument. */
+#define CUV_MORPH_3X3_VECTORS 30
 #define CUV_MORPH_3X3_ROWS 4
 #define CUV_MORPH_3X3_WARPS 4
-
-typedef struct {
-  CuvMorphPass pass;
-  int corners; /* a square, rather than a cross */
-} CuvMorph3x3Args;
 
 /* morph-rect.cu: a block filters a band of rows, and has one thread for each word that it reads of
  * a row. Along a row, a thread takes an odd number of pixels, which avoids bank conflicts. */
@@ -34,21 +31,23 @@ typedef struct {
 #define CUV_MORPH_MASK_ROWS 16
 #define CUV_MORPH_MASK_WARPS 4
 #define CUV_MORPH_MASK_PITCH 80 /* words */
+#define CUV_MORPH_MASK_MAX_PIECES 18
 
+/* Two runs of one length, which share the work of sliding. Most masks are symmetric. */
 typedef struct {
-  uint16_t offset; /* of the run's first byte in the shared tile, for the block's first word */
-  uint16_t length;
-} CuvMorphTileRun;
+  uint16_t offsets[2]; /* of each run's first byte in the shared tile, for the block's first word */
+  uint32_t length;
+} CuvMorphRunPair;
 
 typedef struct {
   int x, y; /* of the shared tile from the block's own, in bytes (a multiple of 16) and rows */
   int vectors, rows; /* the size of the shared tile */
-  int first_run, end_run;
+  int first_pair, end_pair;
 } CuvMorphPiece;
 
 typedef struct {
   CuvMorphPass pass;
-  const CuvMorphPiece *pieces;
-  const CuvMorphTileRun *runs;
+  const CuvMorphRunPair *pairs;
   int n_pieces;
+  CuvMorphPiece pieces[CUV_MORPH_MASK_MAX_PIECES];
 } CuvMorphMaskArgs;

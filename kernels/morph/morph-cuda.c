@@ -12,11 +12,16 @@
 #define MASK_TILE_BYTES (4 * WARP)
 #define MASK_TILE_ROWS (CUV_MORPH_MASK_ROWS * CUV_MORPH_MASK_WARPS)
 
+/* The most that a piece of a mask can be. It may start anywhere in a vector of 16 bytes. */
+#define PIECE_WIDTH(step) ((MASK_PITCH_BYTES - MASK_TILE_BYTES - 16) / (step) + 1)
+#define PIECE_HEIGHT (MASK_SHARED_BYTES / MASK_PITCH_BYTES - MASK_TILE_ROWS + 1)
+#define PIECES(size) ((CUV_MORPH_MAX_SIZE - 1) / (size) + 1)
+G_STATIC_ASSERT (PIECES (PIECE_WIDTH (4)) * PIECES (PIECE_HEIGHT) <= CUV_MORPH_MASK_MAX_PIECES);
+
 extern const CuvModule cuv_module_morph_3x3, cuv_module_morph_mask, cuv_module_morph_rect;
 
 typedef union {
   CuvMorphPass pass;
-  CuvMorph3x3Args small;
   CuvMorphRectArgs rect;
   CuvMorphMaskArgs mask;
 } Args;
@@ -48,11 +53,12 @@ is_3x3 (const CuvFootprint *footprint)
 }
 
 static void
-plan_3x3 (Filter *self, const CuvFootprint *footprint, const CuvMorphPlane *plane)
+plan_3x3 (Filter *self, const CuvMorphPlane *plane)
 {
-  self->args.small.corners = footprint->kind == CUV_FOOTPRINT_RECT;
-  self->launch = cuv_launch_2d (cuv_div_up (plane->row_bytes, 16),
-      cuv_div_up (plane->rows, CUV_MORPH_3X3_ROWS), WARP, CUV_MORPH_3X3_WARPS);
+  self->launch =
+      (CuvLaunch){ { cuv_div_up (plane->row_bytes, 16 * CUV_MORPH_3X3_VECTORS),
+                       cuv_div_up (plane->rows, CUV_MORPH_3X3_ROWS * CUV_MORPH_3X3_WARPS) },
+        { WARP, CUV_MORPH_3X3_WARPS } };
 }
 
 /* Takes the block size that covers a row with the fewest threads. Large blocks wait longer at
@@ -108,9 +114,27 @@ clip_run (CuvMorphRun *run, const Box *box)
   return run->length > 0 && run->x >= box->left && run->x < box->right;
 }
 
+/* Puts a run with the last one if that is as long and alone. A run alone is paired with itself. */
+static void
+add_run (GArray *pairs, const CuvMorphPiece *piece, guint16 offset, guint length)
+{
+  CuvMorphRunPair pair = { { offset, offset }, length };
+
+  if ((int) pairs->len > piece->first_pair) {
+    CuvMorphRunPair *last = &g_array_index (pairs, CuvMorphRunPair, pairs->len - 1);
+
+    if (last->length == length && last->offsets[0] == last->offsets[1]) {
+      last->offsets[1] = offset;
+      return;
+    }
+  }
+  g_array_append_val (pairs, pair);
+}
+
 /* Adds the part of the mask that lies in @box, if there is any. */
 static void
-add_piece (GArray *pieces, GArray *runs, const CuvFootprint *footprint, int step, const Box *box)
+add_piece (
+    CuvMorphMaskArgs *args, GArray *pairs, const CuvFootprint *footprint, int step, const Box *box)
 {
   g_autoptr (GArray) clipped = g_array_new (FALSE, FALSE, sizeof (CuvMorphRun));
   Box used = { G_MAXINT, G_MAXINT, 0, 0 };
@@ -130,17 +154,18 @@ add_piece (GArray *pieces, GArray *runs, const CuvFootprint *footprint, int step
   int x = (used.left - footprint->anchor_x) * step & -16;
   int last_byte = (used.right - 1 - footprint->anchor_x) * step - x;
   CuvMorphPiece piece = { x, used.top - footprint->anchor_y, (MASK_TILE_BYTES + last_byte) / 16 + 1,
-    MASK_TILE_ROWS + used.bottom - used.top - 1, runs->len, runs->len + clipped->len };
+    MASK_TILE_ROWS + used.bottom - used.top - 1, pairs->len };
 
-  g_array_append_val (pieces, piece);
+  g_array_sort (clipped, cuv_morph_run_compare);
   for (guint i = 0; i < clipped->len; i++) {
     const CuvMorphRun *run = &g_array_index (clipped, CuvMorphRun, i);
-    CuvMorphTileRun placed = { (run->y - used.top) * MASK_PITCH_BYTES +
-          (run->x - footprint->anchor_x) * step - x,
-      run->length };
 
-    g_array_append_val (runs, placed);
+    add_run (pairs, &piece,
+        (run->y - used.top) * MASK_PITCH_BYTES + (run->x - footprint->anchor_x) * step - x,
+        run->length);
   }
+  piece.end_pair = pairs->len;
+  args->pieces[args->n_pieces++] = piece;
 }
 
 /* The size of the fewest equal parts of @size that are at most @most. */
@@ -154,45 +179,26 @@ static gboolean
 plan_mask (Filter *self, CuvStream *stream, const CuvFootprint *footprint,
     const CuvMorphPlane *plane, GError **error)
 {
-  /* A piece may start anywhere in a vector of 16 bytes. */
-  const int halo_bytes = MASK_PITCH_BYTES - MASK_TILE_BYTES - 16;
-  const int halo_rows = MASK_SHARED_BYTES / MASK_PITCH_BYTES - MASK_TILE_ROWS;
-  const int width = even_share (footprint->width, halo_bytes / plane->step + 1);
-  const int height = even_share (footprint->height, halo_rows + 1);
-  g_autoptr (GArray) pieces = g_array_new (FALSE, FALSE, sizeof (CuvMorphPiece));
-  g_autoptr (GArray) runs = g_array_new (FALSE, FALSE, sizeof (CuvMorphTileRun));
-  g_autoptr (GByteArray) table = g_byte_array_new ();
+  const int width = even_share (footprint->width, PIECE_WIDTH (plane->step));
+  const int height = even_share (footprint->height, PIECE_HEIGHT);
+  g_autoptr (GArray) pairs = g_array_new (FALSE, FALSE, sizeof (CuvMorphRunPair));
 
   for (int y = 0; y < footprint->height; y += height) {
     for (int x = 0; x < footprint->width; x += width)
-      add_piece (pieces, runs, footprint, plane->step, &(Box){ x, y, x + width, y + height });
+      add_piece (
+          &self->args.mask, pairs, footprint, plane->step, &(Box){ x, y, x + width, y + height });
   }
 
-  guint pieces_size = pieces->len * sizeof (CuvMorphPiece);
-  g_byte_array_append (table, (guint8 *) pieces->data, pieces_size);
-  g_byte_array_append (table, (guint8 *) runs->data, runs->len * sizeof (CuvMorphTileRun));
-  if (!(self->base.block = cuv_block_new_from (stream, table->data, table->len, error)))
+  self->base.block =
+      cuv_block_new_from (stream, pairs->data, pairs->len * sizeof (CuvMorphRunPair), error);
+  if (!self->base.block)
     return FALSE;
 
-  self->args.mask.pieces = (const CuvMorphPiece *) self->base.block->data;
-  self->args.mask.runs = (const CuvMorphTileRun *) (self->base.block->data + pieces_size);
-  self->args.mask.n_pieces = pieces->len;
+  self->args.mask.pairs = (const CuvMorphRunPair *) self->base.block->data;
   self->launch = cuv_launch_2d (cuv_div_up (plane->row_bytes, 4),
       cuv_div_up (plane->rows, CUV_MORPH_MASK_ROWS), WARP, CUV_MORPH_MASK_WARPS);
   self->launch.shared_bytes = (MASK_TILE_ROWS + height - 1) * MASK_PITCH_BYTES;
   return TRUE;
-}
-
-static gboolean
-find_kernel (Filter *self, CuvStream *stream, const CuvModule *module, const CuvMorphPlane *plane,
-    GError **error)
-{
-  gboolean whole_words =
-      module == &cuv_module_morph_mask && plane->lane_bytes == 1 && plane->step == 4;
-  g_autofree char *name =
-      g_strdup_printf ("%s_%d%s", module->name, 8 * plane->lane_bytes, whole_words ? "x4" : "");
-
-  return (self->kernel = cuv_kernel_get (cuv_stream_device (stream), module, name, error)) != NULL;
 }
 
 CuvMorphFilter *
@@ -200,19 +206,29 @@ cuv_morph_filter_new_cuda (
     CuvStream *stream, const CuvFootprint *footprint, const CuvMorphPlane *plane, GError **error)
 {
   g_autofree Filter *self = g_new0 (Filter, 1);
+  const CuvModule *module;
+  const char *family;
 
-  self->base.run = filter_run;
   if (is_3x3 (footprint)) {
-    if (!find_kernel (self, stream, &cuv_module_morph_3x3, plane, error))
-      return NULL;
-    plan_3x3 (self, footprint, plane);
+    module = &cuv_module_morph_3x3;
+    family = footprint->kind == CUV_FOOTPRINT_RECT ? "square" : "plus";
+    plan_3x3 (self, plane);
   } else if (footprint->kind == CUV_FOOTPRINT_RECT) {
-    if (!find_kernel (self, stream, &cuv_module_morph_rect, plane, error))
-      return NULL;
+    module = &cuv_module_morph_rect;
+    family = "rect";
     plan_rect (self, footprint, plane);
-  } else if (!find_kernel (self, stream, &cuv_module_morph_mask, plane, error) ||
-      !plan_mask (self, stream, footprint, plane, error)) {
+  } else {
+    module = &cuv_module_morph_mask;
+    family = plane->step == 4 ? "mask_aligned" : "mask";
+    if (!plan_mask (self, stream, footprint, plane, error))
+      return NULL;
+  }
+
+  g_autofree char *name = g_strdup_printf ("%s_%d", family, 8 * plane->lane_bytes);
+  if (!(self->kernel = cuv_kernel_get (cuv_stream_device (stream), module, name, error))) {
+    cuv_block_free (self->base.block);
     return NULL;
   }
+  self->base.run = filter_run;
   return (CuvMorphFilter *) g_steal_pointer (&self);
 }

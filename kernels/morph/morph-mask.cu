@@ -25,12 +25,7 @@ load_tile (const CuvMorphPass &pass, const CuvMorphPiece &piece, uint32_t *tile)
   for (int first = thread / piece.vectors; first < piece.rows; first += BATCH * rows_at_once) {
     Words<4> keys[BATCH];
 
-#pragma unroll
-    for (int i = 0; i < BATCH; i++) {
-      const int row = first + i * rows_at_once;
-
-      keys[i] = load_keys<Size, 4> (pass, x, row < piece.rows ? y + row : -1);
-    }
+    load_keys<Size> (pass, x, y + first, rows_at_once, y + piece.rows, keys);
 #pragma unroll
     for (int i = 0; i < BATCH; i++) {
       const int row = first + i * rows_at_once;
@@ -57,25 +52,26 @@ filter_mask (const CuvMorphMaskArgs &args)
 
   for (int p = 0; p < args.n_pieces; p++) {
     const CuvMorphPiece piece = args.pieces[p];
-    CuvMorphTileRun next = args.runs[piece.first_run];
+    CuvMorphRunPair next = args.pairs[piece.first_pair];
 
     if (p > 0)
       __syncthreads ();
     load_tile<Size> (args.pass, piece, tile);
     __syncthreads ();
 
-    for (int r = piece.first_run; r < piece.end_run && y < args.pass.plane.rows; r++) {
-      const CuvMorphTileRun run = next;
-      const uint32_t *const words = own + run.offset / 4;
-      const int bits = run.offset % 4 * 8;
+    for (int n = piece.first_pair; n < piece.end_pair && y < args.pass.plane.rows; n++) {
+      const CuvMorphRunPair pair = next;
+      const auto load = [&] (unsigned offset, int row) {
+        const uint32_t *const words = own + offset / 4 + row * PITCH;
 
-      next = args.runs[min (r + 1, piece.end_run - 1)];
+        return Keys<Size>::unpack (
+            Aligned ? words[0] : __funnelshift_r (words[0], words[1], 8 * offset));
+      };
+
+      next = args.pairs[min (n + 1, piece.end_pair - 1)];
       slide<Size, ROWS> (
-          run.length,
-          [&] (int i) {
-            return Aligned ? words[i * PITCH]
-                           : __funnelshift_r (words[i * PITCH], words[i * PITCH + 1], bits);
-          },
+          pair.length,
+          [&] (int i) { return load (pair.offsets[0], i) | load (pair.offsets[1], i); },
           [&] (int row, Keys<Size> keys) { best[row] = best[row] | keys; });
     }
   }
@@ -83,7 +79,7 @@ filter_mask (const CuvMorphMaskArgs &args)
   Words<1> out[ROWS];
 #pragma unroll
   for (int row = 0; row < ROWS; row++)
-    out[row].word[0] = pack (best[row]);
+    out[row].word[0] = best[row].pack ();
   store_column<Size> (args.pass, x, y, out);
 }
 
@@ -93,7 +89,7 @@ filter_mask (const CuvMorphMaskArgs &args)
     filter_mask<size, aligned> (args); \
   }
 
-KERNEL (morph_mask_8, 1, false)
-KERNEL (morph_mask_8x4, 1, true)
-KERNEL (morph_mask_16, 2, false)
-KERNEL (morph_mask_32, 4, true)
+KERNEL (mask_8, 1, false)
+KERNEL (mask_aligned_8, 1, true)
+KERNEL (mask_16, 2, false)
+KERNEL (mask_aligned_32, 4, true)

@@ -9,6 +9,9 @@
 #define ROWS CUV_MORPH_RECT_ROWS
 #define SPAN CUV_MORPH_RECT_SPAN
 
+/* Loads from the frame that a thread has in flight. Tall windows are bound by their latency. */
+#define BATCH 32
+
 /* Exchanges the lanes and the words of a square of keys. */
 CUV_DEVICE Words<1>
 transpose (Words<1> square)
@@ -41,6 +44,7 @@ CUV_DEVICE void
 slide_down (const CuvMorphRectArgs &args, int x, int y, uint32_t (&column)[ROWS])
 {
   const CuvMorphPass &pass = args.pass;
+  const Column<1> src (pass.src, x);
   const uint32_t inside = cuv_morph_inside (&pass.plane, x);
   const int top = y - args.anchor_y, last_row = pass.plane.rows - 1;
 
@@ -51,17 +55,18 @@ slide_down (const CuvMorphRectArgs &args, int x, int y, uint32_t (&column)[ROWS]
     return;
 
   /* A window that crosses an edge holds the row at that edge, so repeating it changes nothing. */
-  slide<Size, ROWS> (
+  slide<Size, ROWS, BATCH> (
       args.height,
       [&] (int i) {
-        const uint32_t word = words_at<1> (pass.src, x, max (min (top + i, last_row), 0)).word[0];
+        const uint32_t word = src[max (min (top + i, last_row), 0)].word[0];
 
-        return cuv_morph_encode (Size, word, pass.flip, Size == 4 ? ~0u : inside);
+        return Keys<Size>::unpack (
+            cuv_morph_encode (Size, word, pass.flip, Size == 4 ? ~0u : inside));
       },
       [&] (int row, Keys<Size> keys) {
         const bool crosses = top + row < 0 || top + row + args.height - 1 > last_row;
 
-        column[row] = Size == 4 ? max (pack (keys), crosses ? column[row] : 0) : pack (keys);
+        column[row] = Size == 4 ? max (keys.pack (), crosses ? column[row] : 0) : keys.pack ();
       });
 }
 
@@ -81,8 +86,9 @@ slide_along (const CuvMorphRectArgs &args, uint32_t *tile)
 
   if (is_needed)
     slide<Size, SPAN> (
-        args.width, [&] (int i) { return start[args.skew + i * (int) stride]; },
-        [&] (int i, Keys<Size> keys) { span[i] = pack (keys); });
+        args.width,
+        [&] (int i) { return Keys<Size>::unpack (start[args.skew + i * (int) stride]); },
+        [&] (int i, Keys<Size> keys) { span[i] = keys.pack (); });
   __syncthreads ();
 
   if (is_needed) {
@@ -145,6 +151,6 @@ filter_rect (const CuvMorphRectArgs &args)
     filter_rect<size> (args); \
   }
 
-KERNEL (morph_rect_8, 1)
-KERNEL (morph_rect_16, 2)
-KERNEL (morph_rect_32, 4)
+KERNEL (rect_8, 1)
+KERNEL (rect_16, 2)
+KERNEL (rect_32, 4)

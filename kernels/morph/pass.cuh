@@ -10,30 +10,51 @@ template <int N> struct alignas (4 * N) Words {
   uint32_t word[N];
 };
 
-template <int N>
-CUV_DEVICE Words<N> &
-words_at (CuvPlane plane, int x, int y)
-{
-  return *reinterpret_cast<Words<N> *> (cuv_plane_row (plane, y) + x);
-}
+/* The words at one place in each row of a plane. */
+template <int N> struct Column {
+  uint8_t *top;
+  unsigned pitch;
 
-/* The keys from byte @x of row @y on, inside the frame or not. */
-template <int Size, int N>
-CUV_DEVICE Words<N>
-load_keys (const CuvMorphPass &pass, int x, int y)
+  __device__ __forceinline__ Column (CuvPlane plane, int x)
+      : top (plane.data + x), pitch (plane.pitch)
+  {
+#if __CUDA_ARCH__ && __CUDACC_VER_MAJOR__ >= 12
+    /* Unless the sum is hidden from it, the compiler adds x again for each row. */
+    asm("" : "+l"(top));
+    __builtin_assume (__isGlobal (top));
+#endif
+  }
+
+  __device__ __forceinline__ Words<N> &operator[] (unsigned y) const
+  {
+    return *reinterpret_cast<Words<N> *> (top + (size_t) y * pitch);
+  }
+};
+
+/* Reads @Rows vectors of keys at byte @x, inside the frame or not: from row @y, and then from each
+ * @stride rows further down that is above @end. All the loads are in flight together. */
+template <int Size, int Rows>
+CUV_DEVICE void
+load_keys (const CuvMorphPass &pass, int x, int y, int stride, int end, Words<4> (&keys)[Rows])
 {
-  Words<N> keys;
+  const Column<4> src (pass.src, x);
+  const uint32_t outside = cuv_morph_decode (Size, cuv_morph_outside (Size), pass.flip);
+  const unsigned rows = cuv_morph_inside (&pass.plane, x) ? max (min (end, pass.plane.rows), 0) : 0;
 
 #pragma unroll
-  for (int i = 0; i < N; i++)
-    keys.word[i] = cuv_morph_decode (Size, cuv_morph_outside (Size), pass.flip);
-  if ((unsigned) x < (unsigned) pass.plane.row_bytes && (unsigned) y < (unsigned) pass.plane.rows)
-    keys = words_at<N> (pass.src, x, y);
+  for (int row = 0; row < Rows; row++) {
+    keys[row] = { { outside, outside, outside, outside } };
+    if ((unsigned) (y + row * stride) < rows)
+      keys[row] = src[y + row * stride];
+  }
 #pragma unroll
-  for (int i = 0; i < N; i++)
-    keys.word[i] =
-        cuv_morph_encode (Size, keys.word[i], pass.flip, cuv_morph_inside (&pass.plane, x + 4 * i));
-  return keys;
+  for (int i = 0; i < 4; i++) {
+    const uint32_t inside = cuv_morph_inside (&pass.plane, x + 4 * i);
+
+#pragma unroll
+    for (int row = 0; row < Rows; row++)
+      keys[row].word[i] = cuv_morph_encode (Size, keys[row].word[i], pass.flip, inside);
+  }
 }
 
 /* Replaces each word of @column with @func (it, the word of @plane at the same place). */
@@ -41,9 +62,11 @@ template <int N, int Rows, typename Func>
 CUV_DEVICE void
 combine (Words<N> (&column)[Rows], CuvPlane plane, int x, int y, int last_row, Func func)
 {
+  const Column<N> others (plane, x);
+
 #pragma unroll
   for (int row = 0; row < Rows; row++) {
-    Words<N> other = words_at<N> (plane, x, min (y + row, last_row));
+    const Words<N> other = others[min (y + row, last_row)];
 
 #pragma unroll
     for (int i = 0; i < N; i++)
@@ -57,6 +80,7 @@ template <int Size, int N, int Rows>
 CUV_DEVICE void
 store_column (const CuvMorphPass &pass, int x, int y, Words<N> (&column)[Rows])
 {
+  const Column<N> dst (pass.dst, x);
   const int last_row = pass.plane.rows - 1;
 
   if (x >= pass.plane.row_bytes)
@@ -80,7 +104,7 @@ store_column (const CuvMorphPass &pass, int x, int y, Words<N> (&column)[Rows])
 #pragma unroll
   for (int row = 0; row < Rows; row++) {
     if (y + row <= last_row)
-      words_at<N> (pass.dst, x, y + row) = column[row];
+      dst[y + row] = column[row];
   }
 }
 
@@ -100,7 +124,7 @@ copies_chroma (const CuvMorphPass &pass)
        i < vectors * pass.chroma_rows; i += gridDim.x * gridDim.y * threads) {
     const int x = 16 * (i % vectors), y = i / vectors;
 
-    words_at<4> (copy.dst, x, y) = words_at<4> (copy.src, x, y);
+    Column<4> (copy.dst, x)[y] = Column<4> (copy.src, x)[y];
   }
   return true;
 }
