@@ -2,8 +2,9 @@
 /**
  * SECTION:element-cudaflowview
  *
- * Draws the optical flow that frames carry: in colour, over the frame, as arrows, as speed or as a
- * mask of what moves. Every frame gives a picture, and keeps its flow.
+ * Draws the optical flow that frames carry: in colour, over the frame, as arrows, as speed, as a
+ * mask of what moves, or one component quantised as denseflow does. Every frame gives a picture,
+ * and keeps its flow.
  *
  * |[
  * gst-launch-1.0 videotestsrc pattern=ball ! cuvupload ! cudaflowtvl1 ! cudaflowview ! cudaglsink
@@ -22,6 +23,7 @@ enum {
   PROP_MODE = 1,
   PROP_MAX_FLOW,
   PROP_THRESHOLD,
+  PROP_BOUND,
   PROP_DIRECTION,
 };
 
@@ -119,6 +121,9 @@ cuv_flow_view_filter_set_property (
     case PROP_THRESHOLD:
       self->params.threshold = g_value_get_float (value);
       break;
+    case PROP_BOUND:
+      self->params.bound = g_value_get_float (value);
+      break;
     case PROP_DIRECTION:
       self->direction = g_value_get_enum (value);
       break;
@@ -151,6 +156,9 @@ cuv_flow_view_filter_get_property (GObject *object, guint id, GValue *value, GPa
     case PROP_THRESHOLD:
       g_value_set_float (value, self->params.threshold);
       break;
+    case PROP_BOUND:
+      g_value_set_float (value, self->params.bound);
+      break;
     case PROP_DIRECTION:
       g_value_set_enum (value, self->direction);
       break;
@@ -169,6 +177,8 @@ install_properties (GObjectClass *object_class)
     { CUV_FLOW_VIEW_ARROWS, "The frame, with a grid of arrows", "arrows" },
     { CUV_FLOW_VIEW_MAGNITUDE, "Speed, as GRAY8", "magnitude" },
     { CUV_FLOW_VIEW_MASK, "255 where the speed is above the threshold, as GRAY8", "mask" },
+    { CUV_FLOW_VIEW_FLOW_X, "Flow to the right, from -bound to bound, as GRAY8", "flow-x" },
+    { CUV_FLOW_VIEW_FLOW_Y, "Flow downward, from -bound to bound, as GRAY8", "flow-y" },
     { 0 },
   };
   const CuvFlowViewParams defaults = CUV_FLOW_VIEW_DEFAULTS;
@@ -185,6 +195,10 @@ install_properties (GObjectClass *object_class)
       g_param_spec_float ("threshold", "Threshold",
           "The speed, in pixels per frame, above which mode=mask marks a pixel", 0, G_MAXFLOAT,
           defaults.threshold, CUV_PARAM_LIVE));
+  g_object_class_install_property (object_class, PROP_BOUND,
+      g_param_spec_float ("bound", "Bound",
+          "The flow, in pixels per frame, that mode=flow-x and flow-y make 255. Its negative is 0",
+          1.0f / 1024, CUV_MAX_SIZE, defaults.bound, CUV_PARAM_LIVE));
   g_object_class_install_property (object_class, PROP_DIRECTION, cuv_flow_choice_param_spec ());
 }
 

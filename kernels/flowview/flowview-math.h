@@ -12,7 +12,7 @@ typedef struct {
   CuvPlane out; /* holds the frame already, in the modes that show it */
   int width, height;
   CuvFlowViewMode mode;
-  float threshold;
+  float threshold, bound;
   int cell; /* the side of the square that each arrow has */
 
   /* The speed that is drawn at full strength: max_flow, or if that is 0, the tracked one. */
@@ -155,6 +155,20 @@ flow_view_overlay (FlowVector flow, float scale, uint32_t under)
       under, flow_view_hue (flow), FLOW_VIEW_OVERLAY_OPACITY * flow_view_strength (flow, scale));
 }
 
+/* denseflow's 255 (v + b) / 2b, clamped, with ties going to the even level. Levels change where
+ * 127.5 v is a multiple of b. For a whole b, one fused operation tells exactly which side of the
+ * nearest change v is on, which denseflow needs double precision for. */
+CUV_INLINE uint32_t
+flow_view_level (const FlowViewArgs *args, FlowVector flow)
+{
+  float v = !flow_view_is_known (flow) ? 0 : args->mode == CUV_FLOW_VIEW_FLOW_X ? flow.u : flow.v;
+  float change = fminf (fmaxf (rintf (v * (127.5f / args->bound)), -127.0f), 127.0f);
+  float beyond = fmaf (v, 127.5f, -change * args->bound);
+  int below = 127 + (int) change;
+
+  return below + (beyond == 0 ? below & 1 : beyond > 0);
+}
+
 /* Two pixels, from the even column @x on: their flow is one 16-byte load. */
 CUV_INLINE void
 flow_view_paint_pair (const FlowViewArgs *args, int x, int y)
@@ -187,6 +201,11 @@ flow_view_paint_pair (const FlowViewArgs *args, int x, int y)
     case CUV_FLOW_VIEW_MAGNITUDE:
       pair.left = cuv_quantize (flow_view_strength (flow.left, scale), 255);
       pair.right = cuv_quantize (flow_view_strength (flow.right, scale), 255);
+      break;
+    case CUV_FLOW_VIEW_FLOW_X:
+    case CUV_FLOW_VIEW_FLOW_Y:
+      pair.left = flow_view_level (args, flow.left);
+      pair.right = flow_view_level (args, flow.right);
       break;
     default:
       pair.left = flow_view_speed (flow.left) > args->threshold ? 255 : 0;

@@ -42,14 +42,20 @@ struct CuvFlowView {
 CuvFormatId
 cuv_flow_view_format (CuvFlowViewMode mode)
 {
-  return mode == CUV_FLOW_VIEW_MAGNITUDE || mode == CUV_FLOW_VIEW_MASK ? CUV_FORMAT_GRAY8
-                                                                       : CUV_FORMAT_RGBA;
+  return mode == CUV_FLOW_VIEW_COLOR || cuv_flow_view_shows_frame (mode) ? CUV_FORMAT_RGBA
+                                                                         : CUV_FORMAT_GRAY8;
 }
 
 gboolean
 cuv_flow_view_shows_frame (CuvFlowViewMode mode)
 {
   return mode == CUV_FLOW_VIEW_OVERLAY || mode == CUV_FLOW_VIEW_ARROWS;
+}
+
+static gboolean
+has_scale (CuvFlowViewMode mode)
+{
+  return mode == CUV_FLOW_VIEW_MAGNITUDE || cuv_flow_view_format (mode) == CUV_FORMAT_RGBA;
 }
 
 CuvFlowView *
@@ -92,9 +98,10 @@ cuv_flow_view_run (CuvFlowView *self, const CuvFlowViewParams *params, const Cuv
     .height = height,
     .mode = params->mode,
     .threshold = params->threshold,
+    .bound = params->bound,
     .cell = MIN (MAX (side / ARROWS_PER_SIDE, SMALLEST_CELL), MIN (width, height)),
-    /* Any scale will do for a mask, or for no motion. */
-    .max_flow = flow && params->mode != CUV_FLOW_VIEW_MASK ? params->max_flow : 1,
+    /* Any scale will do where there is none, or no motion. */
+    .max_flow = flow && has_scale (params->mode) ? params->max_flow : 1,
     .tracked = (float *) self->tracked->data,
     .least_tracked = MAX ((float) side * LEAST_TRACKED_PER_SIDE, LEAST_TRACKED),
     .has_tracked = self->has_tracked,

@@ -12,9 +12,10 @@ typedef struct {
   CuvFlowViewMode mode;
   float max_flow; /* the speed that is drawn at full strength; 0 follows the scene */
   float threshold; /* the mask marks speeds above it */
+  float bound; /* FLOW_X and FLOW_Y span -bound to bound */
 } CuvFlowViewParams;
 
-#define CUV_FLOW_VIEW_DEFAULTS ((CuvFlowViewParams){ CUV_FLOW_VIEW_COLOR, 0, 1 })
+#define CUV_FLOW_VIEW_DEFAULTS ((CuvFlowViewParams){ CUV_FLOW_VIEW_COLOR, 0, 1, 32 })
 
 typedef struct CuvFlowView CuvFlowView;
 

@@ -41,7 +41,8 @@ whirl (const CuvImageDesc *desc)
 void
 bench_flowview (void)
 {
-  static const char *const names[] = { "color", "overlay", "arrows", "magnitude", "mask" };
+  static const char *const names[] = { "color", "overlay", "arrows", "magnitude", "mask",
+    "flow-x" };
   CuvImageDesc frame_desc = cuv_image_desc (CUV_FORMAT_NV12, WIDTH, HEIGHT);
   CuvImageDesc flow_desc = cuv_image_desc (CUV_FORMAT_FLOW, WIDTH, HEIGHT);
   g_autoptr (GError) error = NULL;

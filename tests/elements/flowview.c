@@ -70,6 +70,8 @@ test_every_format_and_mode (void)
     { "overlay", CUV_FORMAT_RGBA, 2, 165, 255 },
     { "arrows", CUV_FORMAT_RGBA, 2, 0, 255 },
     { "mask", CUV_FORMAT_GRAY8, 0, 255, 255 },
+    { "flow-x", CUV_FORMAT_GRAY8, 0, 116, 116 },
+    { "flow-y", CUV_FORMAT_GRAY8, 0, 128, 128 },
   };
   g_autoptr (GstHarness) h = harness_new ("cuvupload ! cudaflowview name=view max-flow=2");
 
@@ -120,7 +122,8 @@ test_mode_changes_during_a_frame (void)
 static void
 test_first_frame_is_still (void)
 {
-  static const char *const modes[] = { "color", "overlay", "arrows", "magnitude", "mask" };
+  static const char *const modes[] = { "color", "overlay", "arrows", "magnitude", "mask",
+    "flow-x" };
   CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_I420, WIDTH, HEIGHT);
   g_autoptr (GstBuffer) still = uniform_flow (&desc, 0, 0);
 

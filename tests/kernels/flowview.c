@@ -131,6 +131,42 @@ test_pixels (void)
   }
 }
 
+/* Every value at which the level changes, the floats on both sides of it, and values beyond. */
+static void
+test_quantised (void)
+{
+  static const float bounds[] = { 1, 2.5f, 15, 20, 32, 51, 32768 };
+  const int steps = 140;
+
+  for (guint b = 0; b < G_N_ELEMENTS (bounds); b++) {
+    const double bound = bounds[b];
+    g_autoptr (Picture) flow = uniform_flow (2 * steps + 1, 4, 0, 0);
+
+    for (int x = 0; x <= 2 * steps; x++) {
+      float change = (float) ((x - steps) * bound / 127.5);
+      float nudge = x == steps ? 1e-9f : nextafterf (fabsf (change), INFINITY) - fabsf (change);
+      const float values[] = { change, change + nudge, change - nudge, x % 2 ? NAN : change / 2 };
+
+      for (int y = 0; y < 4; y++) {
+        picture_set (flow, 0, x, y, values[y]);
+        picture_set (flow, 1, x, y, -values[y]);
+      }
+    }
+
+    for (int c = 0; c < 2; c++) {
+      g_autoptr (Picture) out =
+          draw ((CuvFlowViewParams){ CUV_FLOW_VIEW_FLOW_X + c, .bound = bounds[b] }, flow);
+
+      for (int i = 0; i < 4 * (2 * steps + 1); i++) {
+        double v = picture_get (flow, c, i / 4, i % 4);
+        double level = isnan (v) ? 128 : rint (255 * (v + bound) / (2 * bound));
+
+        g_assert_cmpfloat (picture_get (out, 0, i / 4, i % 4), ==, CLAMP (level, 0, 255));
+      }
+    }
+  }
+}
+
 /* How far the ink in one 16x16 cell reaches along the flow, and how wide its head and tail are. */
 typedef struct {
   double front, back, front_width, back_width;
@@ -253,6 +289,7 @@ main (int argc, char **argv)
 {
   test_init (&argc, &argv);
   g_test_add_func ("/pixels", test_pixels);
+  g_test_add_func ("/quantised", test_quantised);
   g_test_add_func ("/arrows", test_arrows);
   g_test_add_func ("/arrows-at-any-size", test_arrows_at_any_size);
   g_test_add_func ("/scale-follows-the-scene", test_scale_follows_the_scene);

@@ -50,6 +50,18 @@ class FlowConsumers(unittest.TestCase):
         self.assertFalse(first.any())
         np.testing.assert_allclose(second, np.minimum(speed * 51, 255), rtol=0, atol=0.51)
 
+    def test_quantised_is_denseflows_formula_on_the_files(self):
+        frames = moving_frames(2)
+        (flow,) = read_flows("cudaflowtvl1 ! cudaflowenc", frames)
+        for bound in (2, 20):
+            levels = np.rint(255 * (flow.astype(float) + bound) / (2 * bound)).clip(0, 255)
+            for axis, mode in enumerate(("flow-x", "flow-y")):
+                view = f"cudaflowview mode={mode} bound={bound}"
+                line = f"cuvupload ! cudaflowtvl1 ! {view} ! cuvdownload"
+                np.testing.assert_array_equal(
+                    launch.run(line, "GRAY8", frames)[1], levels[..., axis]
+                )
+
 
 if __name__ == "__main__":
     unittest.main()
