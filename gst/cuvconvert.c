@@ -3,7 +3,7 @@
  * SECTION:element-cuvconvert
  *
  * Converts video to the format, colour matrix, range and size that downstream asks for, in one
- * pass. Frames that need no change pass through.
+ * pass. It also demosaics Bayer. Frames that need no change pass through.
  *
  * |[
  * gst-launch-1.0 videotestsrc ! video/x-raw,format=NV12,width=1280,height=720 ! cuvupload ! \
@@ -29,6 +29,7 @@ static GstCaps *
 cuv_convert_filter_transform_caps (
     GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
+  const char *formats = direction == GST_PAD_SINK ? CUV_DEVICE_CAPS : CUV_DEVICE_AND_BAYER_CAPS;
   g_autoptr (GstCaps) any_size = gst_caps_copy (caps);
 
   for (guint i = 0; i < gst_caps_get_size (any_size); i++)
@@ -36,10 +37,8 @@ cuv_convert_filter_transform_caps (
         gst_caps_get_structure (any_size, i), "width", "height", "pixel-aspect-ratio", NULL);
 
   /* In order of the work that they take: none, no scaling, and the rest. */
-  GstCaps *result =
-      gst_caps_merge (gst_caps_ref (caps), cuv_caps_in_formats (caps, CUV_DEVICE_CAPS));
-  return cuv_caps_filter (
-      gst_caps_merge (result, cuv_caps_in_formats (any_size, CUV_DEVICE_CAPS)), filter);
+  GstCaps *result = gst_caps_merge (gst_caps_ref (caps), cuv_caps_in_formats (caps, formats));
+  return cuv_caps_filter (gst_caps_merge (result, cuv_caps_in_formats (any_size, formats)), filter);
 }
 
 static GstCaps *
@@ -123,7 +122,7 @@ cuv_convert_filter_class_init (CuvConvertFilterClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA converter and scaler",
       "Filter/Converter/Video/Scaler/Hardware",
       "Converts the format, colour matrix, range and size of video in one pass", CUV_AUTHOR);
-  cuv_element_class_add_pads (klass, CUV_DEVICE_CAPS, CUV_DEVICE_CAPS);
+  cuv_element_class_add_pads (klass, CUV_DEVICE_AND_BAYER_CAPS, CUV_DEVICE_CAPS);
 
   trans_class->transform_caps = cuv_convert_filter_transform_caps;
   trans_class->fixate_caps = cuv_convert_filter_fixate_caps;

@@ -44,7 +44,8 @@ cuv_upload_class_init (CuvUploadClass *klass)
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA uploader",
       "Filter/Video/Hardware", "Copies video to the GPU, asynchronously", CUV_AUTHOR);
-  cuv_element_class_add_pads (klass, CUV_DEVICE_CAPS "; " CUV_SYSTEM_CAPS, CUV_DEVICE_CAPS);
+  cuv_element_class_add_pads (
+      klass, CUV_DEVICE_AND_BAYER_CAPS "; " CUV_SYSTEM_AND_BAYER_CAPS, CUV_DEVICE_AND_BAYER_CAPS);
 
   trans_class->passthrough_on_same_caps = TRUE;
   trans_class->transform_caps = cuv_upload_transform_caps;

@@ -24,6 +24,7 @@ support_dep = declare_dependency(
 # tests/FOLDER/NAME.c becomes the program FOLDER-NAME, which runs once on each back end.
 test_programs = [
   'device/streams',
+  'elements/bayer',
   'elements/convert',
   'elements/flowtvl1',
   'elements/flowview',

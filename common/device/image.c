@@ -9,6 +9,15 @@
 #define FORMAT(id, name, model, sample, ...) \
   [CUV_FORMAT_##id] = { CUV_FORMAT_##id, name, CUV_MODEL_##model, CUV_SAMPLE_##sample, __VA_ARGS__ }
 
+#define MOSAIC(index, name, sample, ...) \
+  [CUV_FORMAT_FIRST_BAYER + (index)] = { CUV_FORMAT_FIRST_BAYER + (index), name, CUV_MODEL_BAYER, \
+    CUV_SAMPLE_##sample, 1, 1, { { 0, 0, CUV_SAMPLE_##sample } }, .mosaic = { __VA_ARGS__ } }
+#define BAYER(index, suffix, sample, ...) \
+  MOSAIC (4 * (index), "rggb" suffix, sample, 0, 0, __VA_ARGS__), \
+  MOSAIC (4 * (index) + 1, "grbg" suffix, sample, 1, 0, __VA_ARGS__), \
+  MOSAIC (4 * (index) + 2, "gbrg" suffix, sample, 0, 1, __VA_ARGS__), \
+  MOSAIC (4 * (index) + 3, "bggr" suffix, sample, 1, 1, __VA_ARGS__)
+
 /* After the counts of planes and components: { plane, offset, step, shift_x, shift_y } for each. */
 static const CuvFormat formats[CUV_N_FORMATS] = {
   FORMAT (GRAY8, "GRAY8", GRAY, U8, 1, 1, { { 0, 0, 1 } }),
@@ -25,6 +34,11 @@ static const CuvFormat formats[CUV_N_FORMATS] = {
   FORMAT (BGRX, "BGRx", RGB, U8, 1, 4, { { 0, 2, 4 }, { 0, 1, 4 }, { 0, 0, 4 }, { 0, 3, 4 } }),
   FORMAT (GRAY32F, "GRAY32F", GRAY, F32, 1, 1, { { 0, 0, 4 } }),
   FORMAT (FLOW, "FLOW", FLOW, F32, 1, 2, { { 0, 0, 8 }, { 0, 4, 8 } }),
+  BAYER (0, "", U8, 8),
+  BAYER (1, "10le", U16, 10), BAYER (2, "10be", U16, 10, TRUE),
+  BAYER (3, "12le", U16, 12), BAYER (4, "12be", U16, 12, TRUE),
+  BAYER (5, "14le", U16, 14), BAYER (6, "14be", U16, 14, TRUE),
+  BAYER (7, "16le", U16, 16), BAYER (8, "16be", U16, 16, TRUE),
 };
 /* clang-format on */
 
@@ -37,8 +51,8 @@ cuv_format_get (CuvFormatId id)
 const CuvFormat *
 cuv_format_from_name (const char *name)
 {
-  for (int i = 0; i < CUV_N_PICTURE_FORMATS; i++) {
-    if (g_strcmp0 (formats[i].name, name) == 0)
+  for (int i = 0; i < CUV_N_FORMATS; i++) {
+    if (i != CUV_FORMAT_FLOW && g_strcmp0 (formats[i].name, name) == 0)
       return &formats[i];
   }
   return NULL;

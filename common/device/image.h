@@ -13,6 +13,9 @@ G_BEGIN_DECLS
 /* The largest width or height. It keeps every pixel count and pitch within an int. */
 #define CUV_MAX_SIZE 32768
 
+/* Four orders, each in 8 bits, and in 10, 12, 14 and 16 with either byte order. */
+#define CUV_N_BAYER_FORMATS 36
+
 typedef enum {
   CUV_FORMAT_GRAY8,
   CUV_FORMAT_GRAY16_LE,
@@ -29,7 +32,8 @@ typedef enum {
   CUV_FORMAT_GRAY32F, /* 0 is black and 1 is white */
   CUV_N_PICTURE_FORMATS,
   CUV_FORMAT_FLOW = CUV_N_PICTURE_FORMATS, /* (u, v) in pixels */
-  CUV_N_FORMATS,
+  CUV_FORMAT_FIRST_BAYER, /* not pictures until they are converted; they go by their names */
+  CUV_N_FORMATS = CUV_FORMAT_FIRST_BAYER + CUV_N_BAYER_FORMATS,
 } CuvFormatId;
 
 /* What the components are, in order. */
@@ -38,6 +42,7 @@ typedef enum {
   CUV_MODEL_YUV,
   CUV_MODEL_RGB, /* R, G, B, and then alpha or padding if there are four */
   CUV_MODEL_FLOW,
+  CUV_MODEL_BAYER, /* one component, whose colour depends on the place */
 } CuvModel;
 
 /* The value is the size in bytes. */
@@ -55,6 +60,12 @@ typedef struct {
 } CuvComponent;
 
 typedef struct {
+  guint8 red_x, red_y; /* in each 2x2 pixels. Blue is opposite, and the other two are green */
+  guint8 bits; /* the low ones of a sample */
+  gboolean big_endian;
+} CuvMosaic;
+
+typedef struct {
   CuvFormatId id;
   const char *name; /* as in caps */
   CuvModel model;
@@ -63,11 +74,12 @@ typedef struct {
   int n_components;
   CuvComponent components[CUV_MAX_COMPONENTS];
   gboolean has_alpha;
+  CuvMosaic mosaic; /* for Bayer */
 } CuvFormat;
 
 const CuvFormat *cuv_format_get (CuvFormatId id);
 
-/* NULL if no picture format has this name. */
+/* NULL if no picture or Bayer format has this name. */
 const CuvFormat *cuv_format_from_name (const char *name);
 
 typedef struct {

@@ -1,10 +1,21 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/memory/frame-info.h"
 
+const char *
+cuv_format_media_type (const CuvFormat *format)
+{
+  if (format->model == CUV_MODEL_BAYER)
+    return "video/x-bayer";
+  return format->sample == CUV_SAMPLE_F32 ? CUV_FLOAT_MEDIA_TYPE : "video/x-raw";
+}
+
+/* For the formats that GstVideoInfo does not know. Bayer rows are as bayer2rgb expects them. */
 static CuvLayout
 packed_layout (const CuvImageDesc *desc)
 {
-  int pitch = cuv_plane_row_bytes (desc, 0);
+  int pitch = desc->format->model == CUV_MODEL_BAYER
+      ? GST_ROUND_UP_4 (desc->width) * (int) desc->format->sample
+      : cuv_plane_row_bytes (desc, 0);
 
   return (CuvLayout){ .pitches = { pitch }, .size = (gsize) pitch * desc->height };
 }
@@ -35,7 +46,8 @@ read_caps (CuvFrameInfo *info, const GstCaps *caps)
   GstVideoInfo video;
   int width, height;
 
-  if (!format || !gst_structure_get_int (s, "width", &width) ||
+  if (!format || !gst_structure_has_name (s, cuv_format_media_type (format)) ||
+      !gst_structure_get_int (s, "width", &width) ||
       !gst_structure_get_int (s, "height", &height) || MIN (width, height) < 1 ||
       MAX (width, height) > CUV_MAX_SIZE)
     return FALSE;
@@ -45,12 +57,11 @@ read_caps (CuvFrameInfo *info, const GstCaps *caps)
     .on_device = gst_caps_features_contains (gst_caps_get_features (caps, 0), CUV_CAPS_FEATURE),
   };
 
-  if (format->sample == CUV_SAMPLE_F32) {
+  if (!gst_structure_has_name (s, "video/x-raw")) {
     info->layout = packed_layout (&info->desc);
-    return gst_structure_has_name (s, CUV_FLOAT_MEDIA_TYPE);
+    return TRUE;
   }
-
-  if (!gst_structure_has_name (s, "video/x-raw") || !gst_video_info_from_caps (&video, caps))
+  if (!gst_video_info_from_caps (&video, caps))
     return FALSE;
 
   read_color (&video, &info->desc.color);
@@ -104,8 +115,12 @@ read_video_meta (
 {
   const CuvImageDesc *desc = &info->desc;
 
+  /* Bayer has no GstVideoFormat, so its producers name any. */
+  gboolean same_format =
+      meta->format == info->video_format || desc->format->model == CUV_MODEL_BAYER;
+
   /* Decoders describe the coded frame, which may be larger than the picture. */
-  if (meta->format != info->video_format || meta->n_planes != (guint) desc->format->n_planes ||
+  if (!same_format || meta->n_planes != (guint) desc->format->n_planes ||
       meta->width < (guint) desc->width || meta->height < (guint) desc->height) {
     g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
         "A buffer's GstVideoMeta says %s %ux%u in %u planes, but the caps say %s %dx%d. "
@@ -122,6 +137,27 @@ read_video_meta (
   return TRUE;
 }
 
+/* v4l2src treats Bayer as encoded data, so only the buffer's size shows a driver's padding. */
+static gboolean
+infer_pitch (const CuvImageDesc *desc, CuvLayout *layout, GError **error)
+{
+  gsize pitch = layout->size / desc->height, usual = layout->pitches[0];
+
+  if (pitch == usual || pitch < (gsize) cuv_plane_row_bytes (desc, 0))
+    return TRUE;
+
+  /* A multiple of the usual size is several frames, or deeper samples than the caps say. */
+  if (layout->size % desc->height == 0 && pitch % usual != 0 && pitch <= G_MAXINT) {
+    layout->pitches[0] = (int) pitch;
+    return TRUE;
+  }
+  g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+      "Cannot tell where the rows of %s %dx%d start in a buffer of %zu bytes, when a frame usually "
+      "takes %zu. Correct the caps, or give the stride in a GstVideoMeta",
+      desc->format->name, desc->width, desc->height, layout->size, usual * desc->height);
+  return FALSE;
+}
+
 gboolean
 cuv_frame_layout (const CuvFrameInfo *info, GstBuffer *buffer, CuvLayout *layout, GError **error)
 {
@@ -130,8 +166,12 @@ cuv_frame_layout (const CuvFrameInfo *info, GstBuffer *buffer, CuvLayout *layout
 
   *layout = info->layout;
   layout->size = gst_buffer_get_size (buffer);
-  if (meta && !read_video_meta (info, meta, layout, error))
+  if (desc->format->model == CUV_MODEL_BAYER && (!meta || meta->n_planes == 0)) {
+    if (!infer_pitch (desc, layout, error))
+      return FALSE;
+  } else if (meta && !read_video_meta (info, meta, layout, error)) {
     return FALSE;
+  }
 
   for (int p = 0; p < desc->format->n_planes; p++) {
     int row_bytes = cuv_plane_row_bytes (desc, p);

@@ -26,12 +26,29 @@ G_BEGIN_DECLS
 #define CUV_DEVICE_CAPS CUV_CAPS_ALL_FORMATS ("(" CUV_CAPS_FEATURE ")")
 #define CUV_SYSTEM_CAPS CUV_CAPS_ALL_FORMATS ("")
 
+/* Only for the elements that take a sensor's output as far as a picture. */
+/* clang-format off */
+#define CUV_BAYER_ORDERS(suffix) "bggr" suffix ", gbrg" suffix ", grbg" suffix ", rggb" suffix
+#define CUV_BAYER_DEPTH(bits) CUV_BAYER_ORDERS (#bits "le") ", " CUV_BAYER_ORDERS (#bits "be")
+#define CUV_BAYER_SIZE "(int) [ 2, " G_STRINGIFY (CUV_MAX_SIZE) " ]"
+#define CUV_BAYER_CAPS(features) \
+  "video/x-bayer" features ", format = (string) { " CUV_BAYER_ORDERS ("") ", " \
+  CUV_BAYER_DEPTH (10) ", " CUV_BAYER_DEPTH (12) ", " CUV_BAYER_DEPTH (14) ", " \
+  CUV_BAYER_DEPTH (16) " }, width = " CUV_BAYER_SIZE ", height = " CUV_BAYER_SIZE \
+  ", framerate = " GST_VIDEO_FPS_RANGE
+/* clang-format on */
+
+#define CUV_DEVICE_AND_BAYER_CAPS CUV_DEVICE_CAPS "; " CUV_BAYER_CAPS ("(" CUV_CAPS_FEATURE ")")
+#define CUV_SYSTEM_AND_BAYER_CAPS CUV_SYSTEM_CAPS "; " CUV_BAYER_CAPS ("")
+
 typedef struct {
   CuvImageDesc desc;
   CuvLayout layout; /* of a buffer that has no GstVideoMeta */
-  GstVideoFormat video_format; /* UNKNOWN for float gray and flow */
+  GstVideoFormat video_format; /* UNKNOWN for float gray, Bayer and flow */
   gboolean on_device;
 } CuvFrameInfo;
+
+const char *cuv_format_media_type (const CuvFormat *format);
 
 gboolean cuv_frame_info_from_caps (CuvFrameInfo *info, const GstCaps *caps, GError **error);
 

@@ -10,6 +10,8 @@ typedef struct {
 static double
 largest_sample (const CuvFormat *format)
 {
+  if (format->model == CUV_MODEL_BAYER)
+    return (1 << format->mosaic.bits) - 1;
   return format->sample == CUV_SAMPLE_F32 ? 1 : format->sample == CUV_SAMPLE_U16 ? 65535 : 255;
 }
 
@@ -28,7 +30,9 @@ coding (const CuvImageDesc *desc, int component)
 int
 convert_stored_component (const CuvFormat *format, int index)
 {
-  gboolean is_bgr = format->model == CUV_MODEL_RGB && format->components[0].offset != 0;
+  gboolean is_bgr = format->model == CUV_MODEL_BAYER
+      ? format->mosaic.red_y != 0
+      : format->model == CUV_MODEL_RGB && format->components[0].offset != 0;
 
   return is_bgr ? 2 - index : index;
 }
@@ -37,6 +41,7 @@ static void
 decode (const CuvImageDesc *desc, const double stored[3], double rgb[3])
 {
   double kr = desc->color.kr, kb = desc->color.kb, value[3];
+  gboolean is_rgb = desc->format->model == CUV_MODEL_RGB || desc->format->model == CUV_MODEL_BAYER;
 
   for (int i = 0; i < 3; i++) {
     Coding code = coding (desc, i);
@@ -45,7 +50,7 @@ decode (const CuvImageDesc *desc, const double stored[3], double rgb[3])
   }
 
   for (int c = 0; c < 3; c++)
-    rgb[c] = value[desc->format->model == CUV_MODEL_RGB ? c : 0];
+    rgb[c] = value[is_rgb ? c : 0];
   if (desc->format->model == CUV_MODEL_YUV) {
     rgb[0] += 2 * (1 - kr) * value[2];
     rgb[2] += 2 * (1 - kb) * value[1];

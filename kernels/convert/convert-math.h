@@ -10,6 +10,9 @@
 #define CONVERT_PRAGMA(text)
 #endif
 
+#define CONVERT_TILE_WIDTH 4
+#define CONVERT_TILE_HEIGHT 2
+
 /* Formats that differ only in the order of R, G and B are one packing: the matrix swaps them. */
 typedef enum {
   CONVERT_GRAY8,
@@ -17,6 +20,8 @@ typedef enum {
   CONVERT_FLOAT,
   CONVERT_RGB24,
   CONVERT_RGB32,
+  CONVERT_BAYER8,
+  CONVERT_BAYER16,
   CONVERT_NV12,
   CONVERT_I420,
   CONVERT_YUY2,
@@ -71,6 +76,7 @@ typedef struct {
 
   /* For tiles. */
   ConvertSiting siting;
+  int starts_green, big_endian; /* of Bayer */
 
   /* For patches, by the output's grid. */
   ConvertPass passes[CONVERT_N_GRIDS][3];

@@ -4,7 +4,8 @@
 #include "kernels/convert/convert-math.h"
 #include "kernels/convert/convert.h"
 
-/* The component that is stored @index-th: B for index 0 of BGR. YUV is always Y, U, V. */
+/* The component that is stored @index-th: B for index 0 of BGR. YUV is always Y, U, V.
+ * Bayer starts with the colour of its first row. */
 int convert_stored_component (const CuvFormat *format, int index);
 
 /* Fills in ConvertArgs.matrix. */

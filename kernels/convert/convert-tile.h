@@ -3,10 +3,7 @@
  * weights are known beforehand, neighbours share their chroma and memory moves in whole words. */
 #pragma once
 
-#include "kernels/convert/convert-math.h"
-
-#define CONVERT_TILE_WIDTH 4
-#define CONVERT_TILE_HEIGHT 2
+#include "kernels/convert/convert-bayer.h"
 
 typedef struct {
   ConvertPixel pixels[CONVERT_TILE_HEIGHT][CONVERT_TILE_WIDTH];
@@ -151,6 +148,12 @@ CUV_INLINE void
 convert_load_tile (const ConvertArgs *args, ConvertPacking packing, int to_yuv, int column, int y,
     ConvertTile *tile)
 {
+  if (packing == CONVERT_BAYER8 || packing == CONVERT_BAYER16) {
+    if (!to_yuv)
+      convert_demosaic (args, packing, column, y, tile->pixels);
+    return;
+  }
+
   for (int j = 0; j < CONVERT_TILE_HEIGHT; j++) {
     int row = convert_clamp (y + j, args->in.channels[0].height);
 
@@ -273,6 +276,8 @@ convert_tile (
     LOAD (CONVERT_FLOAT);
     LOAD (CONVERT_RGB24);
     LOAD (CONVERT_RGB32);
+    LOAD (CONVERT_BAYER8);
+    LOAD (CONVERT_BAYER16);
     LOAD (CONVERT_NV12);
     LOAD (CONVERT_I420);
     LOAD (CONVERT_YUY2);

@@ -14,6 +14,11 @@ struct CuvConvert {
   CuvRowsFunc on_cpu;
   int cpu_rows;
   ConvertArgs args;
+
+  /* The first of two passes, if there are two. */
+  CuvConvert *demosaic;
+  CuvBlock *block;
+  CuvImage demosaiced;
 };
 
 static const ConvertPacking packings[CUV_N_PICTURE_FORMATS] = {
@@ -32,6 +37,14 @@ static const ConvertPacking packings[CUV_N_PICTURE_FORMATS] = {
   [CUV_FORMAT_GRAY32F] = CONVERT_FLOAT,
 };
 
+static ConvertPacking
+packing_of (const CuvFormat *format)
+{
+  if (format->model == CUV_MODEL_BAYER)
+    return format->sample == CUV_SAMPLE_U8 ? CONVERT_BAYER8 : CONVERT_BAYER16;
+  return packings[format->id];
+}
+
 /* A tile has no rows but its own to make chroma from, and does not move chroma that it is given. */
 static gboolean
 fits_tiles (const ConvertArgs *args, const CuvImageDesc *in, const CuvImageDesc *out)
@@ -49,6 +62,8 @@ static void
 plan_tiles (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out)
 {
   static const char *const to_rgb32[] = {
+    [CONVERT_BAYER8] = "convert_bayer8_to_rgb32",
+    [CONVERT_BAYER16] = "convert_bayer16_to_rgb32",
     [CONVERT_NV12] = "convert_nv12_to_rgb32",
     [CONVERT_I420] = "convert_i420_to_rgb32",
     [CONVERT_YUY2] = "convert_yuy2_to_rgb32",
@@ -62,8 +77,10 @@ plan_tiles (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out)
     .neighbour_y = { from->cosited_y ? 0 : 0.25f, from->cosited_y ? 0.5f : 0.25f },
     .before_x = out->color.cosited_x ? 0.5f : 0,
   };
+  args->starts_green = in->format->mosaic.red_x != in->format->mosaic.red_y;
+  args->big_endian = in->format->mosaic.big_endian;
 
-  if (convert_is_yuv (args->in.packing) && args->out.packing == CONVERT_RGB32)
+  if (to_rgb32[args->in.packing] && args->out.packing == CONVERT_RGB32)
     self->kernel_name = to_rgb32[args->in.packing];
   else
     self->kernel_name = convert_is_yuv (args->out.packing) ? "convert_to_yuv" : "convert_to_pixels";
@@ -88,29 +105,57 @@ plan_patches (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out)
 }
 
 static gboolean
-check_desc (const CuvImageDesc *desc, GError **error)
+check_desc (const CuvImageDesc *desc, gboolean is_input, GError **error)
 {
-  if (desc->format->id < CUV_N_PICTURE_FORMATS && MIN (desc->width, desc->height) >= 1 &&
-      MAX (desc->width, desc->height) <= CUV_MAX_SIZE)
+  gboolean is_bayer = is_input && desc->format->model == CUV_MODEL_BAYER;
+  int least = is_bayer ? 2 : 1;
+
+  if ((is_bayer || desc->format->id < CUV_N_PICTURE_FORMATS) &&
+      MIN (desc->width, desc->height) >= least && MAX (desc->width, desc->height) <= CUV_MAX_SIZE)
     return TRUE;
   g_set_error (error, CUV_ERROR, CUV_ERROR_SETTINGS,
-      "Cannot convert %s %dx%d. Use a picture format, and sides from 1 to %d", desc->format->name,
-      desc->width, desc->height, CUV_MAX_SIZE);
+      "Cannot convert %s %dx%d. Use a picture format, and sides from %d to %d", desc->format->name,
+      desc->width, desc->height, least, CUV_MAX_SIZE);
   return FALSE;
+}
+
+/* A tile can demosaic only its own pixels. Scaling and subsampling need those around them too. */
+static gboolean
+needs_two_passes (const CuvImageDesc *in, const CuvImageDesc *out)
+{
+  return in->format->model == CUV_MODEL_BAYER &&
+      (in->width != out->width || in->height != out->height || out->format->model == CUV_MODEL_YUV);
+}
+
+static gboolean
+add_demosaic (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out, GError **error)
+{
+  /* Gray is the only output that can use more than 8 bits. */
+  CuvFormatId format = out->format->model == CUV_MODEL_GRAY ? CUV_FORMAT_GRAY32F : CUV_FORMAT_RGBX;
+  CuvImageDesc desc = cuv_image_desc (format, in->width, in->height);
+
+  return (self->demosaic = cuv_convert_new (self->stream, in, &desc, error)) &&
+      (self->block = cuv_image_alloc (self->stream, &desc, &self->demosaiced, error));
 }
 
 CuvConvert *
 cuv_convert_new (CuvStream *stream, const CuvImageDesc *in, const CuvImageDesc *out, GError **error)
 {
-  if (!check_desc (in, error) || !check_desc (out, error))
+  if (!check_desc (in, TRUE, error) || !check_desc (out, FALSE, error))
     return NULL;
 
   CuvDevice *device = cuv_stream_device (stream);
   g_autoptr (CuvConvert) self = g_new0 (CuvConvert, 1);
 
   self->stream = cuv_stream_ref (stream);
-  self->args.in.packing = packings[in->format->id];
-  self->args.out.packing = packings[out->format->id];
+  if (needs_two_passes (in, out)) {
+    if (!add_demosaic (self, in, out, error))
+      return NULL;
+    in = &self->demosaiced.desc;
+  }
+
+  self->args.in.packing = packing_of (in->format);
+  self->args.out.packing = packing_of (out->format);
   self->args.keeps_alpha = in->format->has_alpha && out->format->has_alpha;
   convert_color_matrix (in, out, self->args.matrix);
   if (fits_tiles (&self->args, in, out))
@@ -132,7 +177,8 @@ bind_image (ConvertImage *bound, const CuvImage *image)
   for (int p = 0; p < format->n_planes; p++)
     bound->planes[p] = image->planes[p];
   for (int i = 0; i < MIN (format->n_components, 3); i++)
-    bound->channels[i] = cuv_image_channel (image, convert_stored_component (format, i));
+    bound->channels[i] = cuv_image_channel (
+        image, format->model == CUV_MODEL_RGB ? convert_stored_component (format, i) : i);
 }
 
 void
@@ -140,6 +186,10 @@ cuv_convert_run (CuvConvert *self, const CuvImage *in, const CuvImage *out)
 {
   ConvertArgs args = self->args;
 
+  if (self->demosaic) {
+    cuv_convert_run (self->demosaic, in, &self->demosaiced);
+    in = &self->demosaiced;
+  }
   bind_image (&args.in, in);
   bind_image (&args.out, out);
 
@@ -154,6 +204,8 @@ cuv_convert_free (CuvConvert *self)
 {
   if (!self)
     return;
+  cuv_convert_free (self->demosaic);
+  g_clear_pointer (&self->block, cuv_block_free);
   cuv_stream_unref (self->stream);
   g_free (self);
 }

@@ -2,7 +2,9 @@
 /* Converts between any two picture formats, colour matrices, ranges and sizes, in one pass.
  *
  * It averages by area where it shrinks and interpolates linearly where it enlarges, chroma too.
- * Alpha is opaque unless both formats have it, and padding bytes are 255. */
+ * Alpha is opaque unless both formats have it, and padding bytes are 255.
+ *
+ * The input may also be Bayer. Scaling that, or making YUV of it, takes a second pass. */
 #pragma once
 
 #include "common/device/image.h"

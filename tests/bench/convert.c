@@ -23,9 +23,9 @@ enqueue (gpointer data, int index)
 
 /* As HD video has it. */
 static CuvImageDesc
-video_desc (CuvFormatId format, int width, int height)
+video_desc (const char *format, int width, int height)
 {
-  CuvImageDesc desc = cuv_image_desc (format, width, height);
+  CuvImageDesc desc = cuv_image_desc (cuv_format_from_name (format)->id, width, height);
 
   if (desc.format->model == CUV_MODEL_YUV)
     desc.color = (CuvColor){ 0.2126f, 0.0722f, .limited_range = TRUE, .cosited_x = TRUE };
@@ -48,27 +48,30 @@ void
 bench_convert (void)
 {
   static const struct {
-    CuvFormatId from;
+    const char *from;
     int from_width, from_height;
-    CuvFormatId to;
+    const char *to;
     int to_width, to_height;
     int target; /* percent of the copy kernel's bytes per second */
   } cases[] = {
-    { CUV_FORMAT_NV12, UHD, CUV_FORMAT_RGBA, UHD, 75 },
-    { CUV_FORMAT_YUY2, UHD, CUV_FORMAT_RGBA, UHD, 75 },
-    { CUV_FORMAT_I420, UHD, CUV_FORMAT_RGBA, UHD },
-    { CUV_FORMAT_NV12, UHD, CUV_FORMAT_RGB, UHD },
-    { CUV_FORMAT_NV12, UHD, CUV_FORMAT_GRAY32F, UHD },
-    { CUV_FORMAT_RGB, UHD, CUV_FORMAT_RGBA, UHD },
-    { CUV_FORMAT_RGBA, UHD, CUV_FORMAT_NV12, UHD },
-    { CUV_FORMAT_YUY2, UHD, CUV_FORMAT_NV12, UHD },
-    { CUV_FORMAT_NV12, UHD, CUV_FORMAT_RGBA, HD },
-    { CUV_FORMAT_NV12, UHD, CUV_FORMAT_NV12, HD },
-    { CUV_FORMAT_RGBA, UHD, CUV_FORMAT_RGBA, 1280, 720 },
-    { CUV_FORMAT_NV12, HD, CUV_FORMAT_RGB, 640, 360 },
-    { CUV_FORMAT_NV12, UHD, CUV_FORMAT_RGB, 224, 224 },
-    { CUV_FORMAT_NV12, UHD, CUV_FORMAT_GRAY8, 32, 18 },
-    { CUV_FORMAT_NV12, HD, CUV_FORMAT_RGBA, UHD },
+    { "NV12", UHD, "RGBA", UHD, 75 },
+    { "YUY2", UHD, "RGBA", UHD, 75 },
+    { "I420", UHD, "RGBA", UHD },
+    { "NV12", UHD, "RGB", UHD },
+    { "NV12", UHD, "GRAY32F", UHD },
+    { "RGB", UHD, "RGBA", UHD },
+    { "RGBA", UHD, "NV12", UHD },
+    { "YUY2", UHD, "NV12", UHD },
+    { "rggb", UHD, "RGBA", UHD },
+    { "rggb16le", UHD, "RGBA", UHD },
+    { "rggb", UHD, "NV12", UHD },
+    { "NV12", UHD, "RGBA", HD },
+    { "NV12", UHD, "NV12", HD },
+    { "RGBA", UHD, "RGBA", 1280, 720 },
+    { "NV12", HD, "RGB", 640, 360 },
+    { "NV12", UHD, "RGB", 224, 224 },
+    { "NV12", UHD, "GRAY8", 32, 18 },
+    { "NV12", HD, "RGBA", UHD },
   };
   const gsize copied = (gsize) 3840 * 2160 * 4;
   const double copy_rate = 2.0 * (double) copied / bench_copy_limit (copied);

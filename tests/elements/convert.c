@@ -10,6 +10,7 @@
 
 #define RAW "video/x-raw, "
 #define FLOAT CUV_FLOAT_MEDIA_TYPE ", "
+#define BAYER "video/x-bayer, "
 #define HD "width=1280, height=720"
 
 static GstCaps *
@@ -37,6 +38,8 @@ test_negotiation (void)
     { RAW "format=GRAY16_LE, " HD, RAW "format=GRAY8; " CUV_FLOAT_MEDIA_TYPE, FLOAT HD },
     { FLOAT "format=GRAY32F, " HD, "video/x-raw", RAW "format=GRAY16_LE, " HD },
     { FLOAT "format=GRAY32F, " HD, RAW "width=64; " FLOAT "width=64", FLOAT "height=36" },
+    { BAYER "format=bggr, " HD, BAYER "format=bggr; video/x-raw", RAW "format=RGBA, " HD },
+    { BAYER "format=grbg12le, " HD, RAW "format={GRAY16_LE, NV12}", RAW "format=NV12" },
 
     /* The shape on screen. */
     { RAW "format=RGB, " HD, RAW "width=640", RAW "format=RGB, height=360" },

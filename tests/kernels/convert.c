@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The convert operator, against the textbook formulas in double precision. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "kernels/convert/convert.h"
 #include "tests/support/picture.h"
@@ -44,12 +45,63 @@ share (Extent wanted, Extent sample)
   return CLAMP (overlap, 0, sample.length) / length;
 }
 
+/* All that is known of a Bayer format comes from its name, such as "grbg12be". */
+static double
+bayer_white (const CuvFormat *format)
+{
+  return exp2 (format->name[4] ? (double) strtol (format->name + 4, NULL, 10) : 8) - 1;
+}
+
+static int
+bayer_byte_order (const CuvFormat *format, int sample)
+{
+  return g_str_has_suffix (format->name, "be") ? GUINT16_SWAP_LE_BE (sample) : sample;
+}
+
+static Picture *
+random_mosaic (const CuvImageDesc *desc, guint32 seed)
+{
+  Picture *picture = picture_new_random (desc, seed);
+
+  for (int i = 0; i < desc->width * desc->height; i++) {
+    int x = i % desc->width, y = i / desc->width;
+    int sample = (int) picture_get (picture, 0, x, y) & (int) bayer_white (desc->format);
+
+    picture_set (picture, 0, x, y, bayer_byte_order (desc->format, sample));
+  }
+  return picture;
+}
+
+/* The pixel's own sample if that has colour @c, or else the mean of the neighbours that have. */
+static double
+demosaic (const Picture *picture, int c, int x, int y)
+{
+  const CuvImageDesc *desc = &picture->image.desc;
+  double sum = 0, count = 0;
+
+  for (int reach = 0; count == 0; reach++) {
+    for (int j = y - reach; j <= y + reach; j++) {
+      for (int i = x - reach; i <= x + reach; i++) {
+        int column = MIN (abs (i), 2 * desc->width - 2 - i);
+        int row = MIN (abs (j), 2 * desc->height - 2 - j);
+
+        if (desc->format->name[row % 2 * 2 + column % 2] == "rgb"[c]) {
+          sum += bayer_byte_order (desc->format, (int) picture_get (picture, 0, column, row));
+          count++;
+        }
+      }
+    }
+  }
+  return sum / count;
+}
+
 static double
 mean (const Picture *picture, int c, Extent across, Extent down)
 {
   const CuvImageDesc *desc = &picture->image.desc;
   const CuvComponent *component = &desc->format->components[c];
-  CuvChannel channel = cuv_image_channel (&picture->image, c);
+  gboolean is_bayer = desc->format->model == CUV_MODEL_BAYER;
+  CuvChannel channel = cuv_image_channel (&picture->image, is_bayer ? 0 : c);
   double columns = desc->width / exp2 (component->shift_x);
   double rows = desc->height / exp2 (component->shift_y), sum = 0;
 
@@ -63,7 +115,7 @@ mean (const Picture *picture, int c, Extent across, Extent down)
       sum += weight *
           share (
               across, sample_extent (x, desc->width, component->shift_x, desc->color.cosited_x)) *
-          picture_get (
+          (is_bayer ? demosaic : picture_get) (
               picture, c, CLAMP (x, 0, channel.width - 1), CLAMP (y, 0, channel.height - 1));
     }
   }
@@ -79,19 +131,23 @@ levels (const CuvImageDesc *desc, double *black, double *white)
   *white = limited ? (deep ? 60160 : 235) : (deep ? 65535 : 255);
   if (desc->format->sample == CUV_SAMPLE_F32)
     *white = 1;
+  if (desc->format->model == CUV_MODEL_BAYER)
+    *white = bayer_white (desc->format);
 }
 
 static void
 mean_rgba (const Picture *picture, Extent across, Extent down, double rgba[4])
 {
   const CuvImageDesc *desc = &picture->image.desc;
-  double kr = desc->color.kr, kb = desc->color.kb, kg = 1 - kr - kb, black, white, v[4];
+  double kr = desc->color.kr, kb = desc->color.kb, kg = 1 - kr - kb, black, white, v[4] = { 0 };
+  gboolean is_bayer = desc->format->model == CUV_MODEL_BAYER;
 
-  for (int c = 0; c < desc->format->n_components; c++)
+  for (int c = 0; c < (is_bayer ? 3 : desc->format->n_components); c++)
     v[c] = mean (picture, c, across, down);
   levels (desc, &black, &white);
   for (int c = 0; c < 3; c++)
-    rgba[c] = (v[desc->format->model == CUV_MODEL_RGB ? c : 0] - black) / (white - black);
+    rgba[c] =
+        (v[is_bayer || desc->format->model == CUV_MODEL_RGB ? c : 0] - black) / (white - black);
   rgba[3] = desc->format->has_alpha ? v[3] / 255 : 1;
 
   if (desc->format->model == CUV_MODEL_YUV) {
@@ -128,11 +184,18 @@ expected_sample (const Picture *in, const CuvImageDesc *desc, int c, int x, int 
 static void
 check_conversion (const CuvImageDesc *from, const CuvImageDesc *to, guint32 seed)
 {
-  g_autoptr (Picture) in = picture_new_random (from, seed);
+  gboolean is_bayer = from->format->model == CUV_MODEL_BAYER;
+  g_autoptr (Picture) in = (is_bayer ? random_mosaic : picture_new_random) (from, seed);
   g_autoptr (Picture) out = convert_on (test_stream (), in, to);
   gboolean is_float = to->format->sample == CUV_SAMPLE_F32;
   double largest = to->format->sample == CUV_SAMPLE_U16 ? 65535 : 255;
   double tolerance = is_float ? 4e-6 : 0.5 + 4e-6 * largest;
+
+  /* Colour is rounded to 8 bits between two passes. */
+  if (is_bayer && to->format->model != CUV_MODEL_GRAY &&
+      (to->format->model == CUV_MODEL_YUV || to->width != from->width ||
+          to->height != from->height))
+    tolerance += 0.5;
 
   for (int c = 0; c < to->format->n_components; c++) {
     CuvChannel channel = cuv_image_channel (&out->image, c);
@@ -240,6 +303,28 @@ test_special_sizes (void)
   check_sizes (longest, G_N_ELEMENTS (longest), formats, 1);
 }
 
+/* Every order and depth to every format, at sizes from 2x2 on, and one case in three scaled. */
+static void
+test_bayer (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+
+  for (int i = 0; i < CUV_N_BAYER_FORMATS * CUV_N_PICTURE_FORMATS; i++) {
+    int width = i % 50 ? g_rand_int_range (random, 2, 14) : 133;
+    int height = g_rand_int_range (random, 2, 12);
+    CuvImageDesc from =
+        cuv_image_desc (CUV_FORMAT_FIRST_BAYER + i % CUV_N_BAYER_FORMATS, width, height);
+
+    if (g_rand_int_range (random, 0, 3) == 0) {
+      width = g_rand_int_range (random, 1, 14);
+      height = g_rand_int_range (random, 1, 12);
+    }
+
+    CuvImageDesc to = random_desc (random, i / CUV_N_BAYER_FORMATS, width, height);
+    check_conversion (&from, &to, i);
+  }
+}
+
 static void
 test_unusual_floats (void)
 {
@@ -289,7 +374,8 @@ test_refuses_what_is_no_picture (void)
 {
   const CuvImageDesc good = cuv_image_desc (CUV_FORMAT_RGB, 4, 4);
   const CuvImageDesc bad[] = { cuv_image_desc (CUV_FORMAT_FLOW, 4, 4),
-    cuv_image_desc (CUV_FORMAT_RGB, 0, 4), cuv_image_desc (CUV_FORMAT_RGB, 4, CUV_MAX_SIZE + 1) };
+    cuv_image_desc (CUV_FORMAT_RGB, 0, 4), cuv_image_desc (CUV_FORMAT_RGB, 4, CUV_MAX_SIZE + 1),
+    cuv_image_desc (CUV_FORMAT_FIRST_BAYER, 1, 4) };
 
   for (guint i = 0; i < 2 * G_N_ELEMENTS (bad); i++) {
     g_autoptr (GError) error = NULL;
@@ -307,6 +393,7 @@ main (int argc, char **argv)
   g_test_add_func ("/same-size", test_same_size);
   g_test_add_func ("/scaled", test_scaled);
   g_test_add_func ("/special-sizes", test_special_sizes);
+  g_test_add_func ("/bayer", test_bayer);
   g_test_add_func ("/unusual-floats", test_unusual_floats);
   g_test_add_func ("/spare-luma-is-written", test_spare_luma_is_written);
   g_test_add_func ("/refuses-what-is-no-picture", test_refuses_what_is_no_picture);

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""cuvconvert against OpenCV, and float gray from a file."""
+"""cuvconvert against OpenCV, and float gray and Bayer from files."""
 
+import itertools
 import subprocess
 import tempfile
 import unittest
@@ -14,6 +15,20 @@ import numpy as np
 def convert(fmt, frame, caps):
     (out,) = launch.run(f"cuvupload ! cuvconvert ! cuvdownload ! {caps}", fmt, [frame])
     return out
+
+
+def convert_file(frames, in_caps, out_caps):
+    """The bytes that come of raw frames in one file, which the array's shape describes."""
+    _, height, width = frames.shape
+    line = (
+        f"filesrc location=in blocksize={frames[0].nbytes} ! "
+        f"{in_caps},width={width},height={height},framerate=30/1 ! "
+        f"cuvupload ! cuvconvert ! cuvdownload ! {out_caps} ! filesink location=out"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        frames.tofile(Path(folder, "in"))
+        subprocess.run(["gst-launch-1.0", "-q", *line.split()], cwd=folder, timeout=240, check=True)
+        return Path(folder, "out").read_bytes()
 
 
 class Convert(unittest.TestCase):
@@ -42,19 +57,28 @@ class Convert(unittest.TestCase):
 
     def test_float_from_a_file(self):
         frames = np.random.default_rng(0).random((3, 5, 8), np.float32)
-        line = (
-            "filesrc location=in blocksize=160 ! "
-            "video/x-cuv-float,format=GRAY32F,width=8,height=5,framerate=30/1 ! "
-            "cuvupload ! cuvconvert ! cuvdownload ! video/x-raw,format=GRAY16_LE ! "
-            "filesink location=out"
+        data = convert_file(
+            frames, "video/x-cuv-float,format=GRAY32F", "video/x-raw,format=GRAY16_LE"
         )
-        with tempfile.TemporaryDirectory() as folder:
-            frames.tofile(Path(folder, "in"))
-            subprocess.run(
-                ["gst-launch-1.0", "-q", *line.split()], cwd=folder, timeout=240, check=True
-            )
-            out = np.fromfile(Path(folder, "out"), "<u2").reshape(frames.shape)
+        out = np.frombuffer(data, "<u2").reshape(frames.shape)
         np.testing.assert_allclose(out, frames * 65535, rtol=0, atol=0.51)
+
+    def test_bayer_as_cvtcolor(self):
+        # OpenCV names an order by the second row's second and third pixels.
+        orders = {"rggb": "BG", "grbg": "GB", "gbrg": "GR", "bggr": "RG"}
+        depths = (("", 8, "u1"), ("10le", 10, "<u2"), ("12be", 12, ">u2"), ("16le", 16, "<u2"))
+        for (order, name), (suffix, bits, dtype) in itertools.product(orders.items(), depths):
+            with self.subTest(format=order + suffix):
+                mosaic = np.random.default_rng(0).integers(0, 2**bits, (1, 15, 20))
+                caps = f"video/x-bayer,format={order}{suffix}"
+                data = convert_file(mosaic.astype(dtype), caps, "video/x-raw,format=RGB")
+
+                # OpenCV repeats the pixels next to the edge, where we mirror the samples.
+                padded = np.pad(mosaic[0], 2, "reflect").astype(np.uint16) << (16 - bits)
+                rgb = cv2.cvtColor(padded, getattr(cv2, f"COLOR_Bayer{name}2RGB"))[2:-2, 2:-2]
+                expected = rgb * (255 / ((2**bits - 1) << (16 - bits)))
+                out = np.frombuffer(data, np.uint8).reshape(expected.shape)
+                np.testing.assert_allclose(out, expected, rtol=0, atol=0.51)
 
 
 if __name__ == "__main__":

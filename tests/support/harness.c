@@ -63,12 +63,13 @@ write_color (const CuvColor *color, GstVideoInfo *video)
 GstCaps *
 harness_caps (const CuvImageDesc *desc)
 {
+  const char *media_type = cuv_format_media_type (desc->format);
   GstVideoInfo video;
 
-  if (desc->format->sample == CUV_SAMPLE_F32)
-    return gst_caps_new_simple (CUV_FLOAT_MEDIA_TYPE, "format", G_TYPE_STRING, desc->format->name,
-        "width", G_TYPE_INT, desc->width, "height", G_TYPE_INT, desc->height, "framerate",
-        GST_TYPE_FRACTION, 30, 1, NULL);
+  if (!g_str_equal (media_type, "video/x-raw"))
+    return gst_caps_new_simple (media_type, "format", G_TYPE_STRING, desc->format->name, "width",
+        G_TYPE_INT, desc->width, "height", G_TYPE_INT, desc->height, "framerate", GST_TYPE_FRACTION,
+        30, 1, NULL);
 
   gst_video_info_set_format (
       &video, gst_video_format_from_string (desc->format->name), desc->width, desc->height);
