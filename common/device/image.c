@@ -24,6 +24,7 @@ static const CuvFormat formats[CUV_N_FORMATS] = {
   FORMAT (GRAY16_LE, "GRAY16_LE", GRAY, U16, 1, 1, { { 0, 0, 2 } }),
   FORMAT (NV12, "NV12", YUV, U8, 2, 3, { { 0, 0, 1 }, { 1, 0, 2, 1, 1 }, { 1, 1, 2, 1, 1 } }),
   FORMAT (I420, "I420", YUV, U8, 3, 3, { { 0, 0, 1 }, { 1, 0, 1, 1, 1 }, { 2, 0, 1, 1, 1 } }),
+  FORMAT (Y42B, "Y42B", YUV, U8, 3, 3, { { 0, 0, 1 }, { 1, 0, 1, 1 }, { 2, 0, 1, 1 } }),
   FORMAT (YUY2, "YUY2", YUV, U8, 1, 3, { { 0, 0, 2 }, { 0, 1, 4, 1 }, { 0, 3, 4, 1 } }),
   FORMAT (UYVY, "UYVY", YUV, U8, 1, 3, { { 0, 1, 2 }, { 0, 0, 4, 1 }, { 0, 2, 4, 1 } }),
   FORMAT (RGB, "RGB", RGB, U8, 1, 3, { { 0, 0, 3 }, { 0, 1, 3 }, { 0, 2, 3 } }),

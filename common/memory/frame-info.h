@@ -13,7 +13,7 @@ G_BEGIN_DECLS
 #define CUV_FLOAT_MEDIA_TYPE "video/x-cuv-float"
 
 #define CUV_VIDEO_FORMATS \
-  "{ NV12, I420, YUY2, UYVY, RGBA, BGRA, RGBx, BGRx, RGB, BGR, GRAY8, GRAY16_LE }"
+  "{ NV12, I420, YUY2, UYVY, Y42B, RGBA, BGRA, RGBx, BGRx, RGB, BGR, GRAY8, GRAY16_LE }"
 
 #define CUV_CAPS_SIZE "(int) [ 1, " G_STRINGIFY (CUV_MAX_SIZE) " ]"
 #define CUV_CAPS_MAKE(media_type, formats) \

@@ -24,6 +24,7 @@ typedef enum {
   CONVERT_BAYER16,
   CONVERT_NV12,
   CONVERT_I420,
+  CONVERT_Y42B,
   CONVERT_YUY2,
   CONVERT_UYVY,
 } ConvertPacking;
@@ -114,7 +115,7 @@ convert_is_420 (ConvertPacking packing)
 }
 
 CUV_INLINE int
-convert_is_422 (ConvertPacking packing)
+convert_is_packed_yuv (ConvertPacking packing)
 {
   return packing == CONVERT_YUY2 || packing == CONVERT_UYVY;
 }
@@ -123,7 +124,8 @@ convert_is_422 (ConvertPacking packing)
 CUV_INLINE int
 convert_has_spare_luma (const ConvertArgs *args, int x)
 {
-  return convert_is_422 (args->out.packing) && x % 2 == 0 && x + 1 == args->out.channels[0].width;
+  return convert_is_packed_yuv (args->out.packing) && x % 2 == 0 &&
+      x + 1 == args->out.channels[0].width;
 }
 
 CUV_INLINE int

@@ -44,7 +44,7 @@ convert_load_row (
       words[i] = convert_has_word (args->in.channels[0], at) ? ((const uint32_t *) row)[at] : 0;
     for (int i = 0; i < 12; i++)
       pixels[i / 3].c[i % 3] = cuv_byte (words[i / 4], i % 4);
-  } else if (convert_is_422 (packing)) {
+  } else if (convert_is_packed_yuv (packing)) {
     ConvertWords2 words = ((const ConvertWords2 *) row)[column];
 
     for (int i = 0; i < 4; i++)
@@ -67,7 +67,7 @@ convert_read_chroma (const ConvertArgs *args, ConvertPacking packing, unsigned x
   ConvertPixel pixel = { { 0 } };
 
   for (int c = 1; c < 3; c++) {
-    if (packing == CONVERT_I420)
+    if (packing == CONVERT_I420 || packing == CONVERT_Y42B)
       pixel.c[c] = cuv_to_float (cuv_channel_at (in[c], 0, y)[x]);
     else if (packing == CONVERT_NV12)
       pixel.c[c] = cuv_byte (((const uint16_t *) cuv_channel_at (in[1], 0, y))[x], c - 1);
@@ -214,7 +214,8 @@ convert_store_row (
 }
 
 CUV_INLINE void
-convert_store_422 (const ConvertArgs *args, int column, int y, const ConvertTile *tile, int j)
+convert_store_packed_yuv (
+    const ConvertArgs *args, int column, int y, const ConvertTile *tile, int j)
 {
   ConvertPacking packing = args->out.packing;
   ConvertWords2 words;
@@ -233,14 +234,16 @@ convert_store_422 (const ConvertArgs *args, int column, int y, const ConvertTile
   ((ConvertWords2 *) cuv_plane_row (args->out.planes[0], y))[column] = words;
 }
 
+/* Row @y of the chroma planes, which is the mean of the tile's rows @top and @bottom. */
 CUV_INLINE void
-convert_store_420_chroma (const ConvertArgs *args, int column, int y, const ConvertTile *tile)
+convert_store_chroma (
+    const ConvertArgs *args, int column, int y, const ConvertTile *tile, int top, int bottom)
 {
   const CuvChannel *out = args->out.channels;
   uint32_t u[2], v[2];
 
   for (int i = 0; i < 2; i++) {
-    ConvertPixel mean = convert_mix (tile->chroma[0][i], tile->chroma[1][i], 0.5f);
+    ConvertPixel mean = convert_mix (tile->chroma[top][i], tile->chroma[bottom][i], 0.5f);
 
     u[i] = convert_component_8 (args, mean, 1);
     v[i] = convert_component_8 (args, mean, 2);
@@ -280,6 +283,7 @@ convert_tile (
     LOAD (CONVERT_BAYER16);
     LOAD (CONVERT_NV12);
     LOAD (CONVERT_I420);
+    LOAD (CONVERT_Y42B);
     LOAD (CONVERT_YUY2);
     LOAD (CONVERT_UYVY);
   }
@@ -291,11 +295,13 @@ convert_tile (
       break;
     if (!to_yuv)
       convert_store_row (args, out, column, y + j, tile.pixels[j]);
-    else if (convert_is_420 (out))
-      convert_store_row (args, CONVERT_GRAY8, column, y + j, tile.pixels[j]);
+    else if (convert_is_packed_yuv (out))
+      convert_store_packed_yuv (args, column, y + j, &tile, j);
     else
-      convert_store_422 (args, column, y + j, &tile, j);
+      convert_store_row (args, CONVERT_GRAY8, column, y + j, tile.pixels[j]);
+    if (to_yuv && out == CONVERT_Y42B)
+      convert_store_chroma (args, column, y + j, &tile, j, j);
   }
   if (to_yuv && convert_is_420 (out))
-    convert_store_420_chroma (args, column, row, &tile);
+    convert_store_chroma (args, column, row, &tile, 0, 1);
 }

@@ -26,6 +26,7 @@ static const ConvertPacking packings[CUV_N_PICTURE_FORMATS] = {
   [CUV_FORMAT_GRAY16_LE] = CONVERT_GRAY16,
   [CUV_FORMAT_NV12] = CONVERT_NV12,
   [CUV_FORMAT_I420] = CONVERT_I420,
+  [CUV_FORMAT_Y42B] = CONVERT_Y42B,
   [CUV_FORMAT_YUY2] = CONVERT_YUY2,
   [CUV_FORMAT_UYVY] = CONVERT_UYVY,
   [CUV_FORMAT_RGB] = CONVERT_RGB24,
@@ -66,6 +67,7 @@ plan_tiles (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out)
     [CONVERT_BAYER16] = "convert_bayer16_to_rgb32",
     [CONVERT_NV12] = "convert_nv12_to_rgb32",
     [CONVERT_I420] = "convert_i420_to_rgb32",
+    [CONVERT_Y42B] = "convert_y42b_to_rgb32",
     [CONVERT_YUY2] = "convert_yuy2_to_rgb32",
     [CONVERT_UYVY] = "convert_uyvy_to_rgb32",
   };

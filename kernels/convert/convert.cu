@@ -21,6 +21,7 @@ TILE_KERNEL (convert_bayer8_to_rgb32, CONVERT_BAYER8, CONVERT_RGB32, false)
 TILE_KERNEL (convert_bayer16_to_rgb32, CONVERT_BAYER16, CONVERT_RGB32, false)
 TILE_KERNEL (convert_nv12_to_rgb32, CONVERT_NV12, CONVERT_RGB32, false)
 TILE_KERNEL (convert_i420_to_rgb32, CONVERT_I420, CONVERT_RGB32, false)
+TILE_KERNEL (convert_y42b_to_rgb32, CONVERT_Y42B, CONVERT_RGB32, false)
 TILE_KERNEL (convert_yuy2_to_rgb32, CONVERT_YUY2, CONVERT_RGB32, false)
 TILE_KERNEL (convert_uyvy_to_rgb32, CONVERT_UYVY, CONVERT_RGB32, false)
 

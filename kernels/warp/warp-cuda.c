@@ -19,6 +19,7 @@ static const Shape *const shapes[CUV_N_PICTURE_FORMATS] = {
   [CUV_FORMAT_GRAY16_LE] = &gray16,
   [CUV_FORMAT_NV12] = &nv12,
   [CUV_FORMAT_I420] = &i420,
+  [CUV_FORMAT_Y42B] = &y42b,
   [CUV_FORMAT_YUY2] = &yuy2,
   [CUV_FORMAT_UYVY] = &yuy2,
   [CUV_FORMAT_RGB] = &rgb,

@@ -219,6 +219,13 @@ FORMAT (i420)
   warp_patch<Packing<uint8_t, 1>, TAPS, ACROSS / 2, DOWN / 2> (args, args.layers[2]);
 }
 
+FORMAT (y42b)
+{
+  gray8<TAPS, ACROSS, DOWN> (args);
+  warp_patch<Packing<uint8_t, 1>, TAPS, ACROSS / 2, DOWN> (args, args.layers[1]);
+  warp_patch<Packing<uint8_t, 1>, TAPS, ACROSS / 2, DOWN> (args, args.layers[2]);
+}
+
 FORMAT (yuy2)
 {
   warp_patch<Packing<uint8_t, 1, 2>, TAPS, ACROSS, DOWN> (args, args.layers[0]);

@@ -57,6 +57,7 @@ bench_convert (void)
     { "NV12", UHD, "RGBA", UHD, 75 },
     { "YUY2", UHD, "RGBA", UHD, 75 },
     { "I420", UHD, "RGBA", UHD },
+    { "Y42B", UHD, "RGBA", UHD },
     { "NV12", UHD, "RGB", UHD },
     { "NV12", UHD, "GRAY32F", UHD },
     { "RGB", UHD, "RGBA", UHD },

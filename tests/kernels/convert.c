@@ -296,8 +296,8 @@ test_special_sizes (void)
   static const int longest[][4] = { { CUV_MAX_SIZE, 1, CUV_MAX_SIZE - 1, 1 },
     { 1, CUV_MAX_SIZE - 1, 1, CUV_MAX_SIZE } };
   static const CuvFormatId formats[] = { CUV_FORMAT_GRAY8, CUV_FORMAT_GRAY16_LE, CUV_FORMAT_GRAY32F,
-    CUV_FORMAT_NV12, CUV_FORMAT_I420, CUV_FORMAT_YUY2, CUV_FORMAT_UYVY, CUV_FORMAT_BGR,
-    CUV_FORMAT_RGBA };
+    CUV_FORMAT_NV12, CUV_FORMAT_I420, CUV_FORMAT_Y42B, CUV_FORMAT_YUY2, CUV_FORMAT_UYVY,
+    CUV_FORMAT_BGR, CUV_FORMAT_RGBA };
 
   check_sizes (sizes, G_N_ELEMENTS (sizes), formats, G_N_ELEMENTS (formats));
   check_sizes (longest, G_N_ELEMENTS (longest), formats, 1);

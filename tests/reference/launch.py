@@ -16,7 +16,7 @@ import numpy as np
 
 GRAY = {"GRAY8": "u1", "GRAY16_LE": "<u2", "GRAY32F": "<f4"}
 CHANNELS = {"RGB": 3, "BGR": 3, "RGBA": 4, "BGRA": 4, "RGBx": 4, "BGRx": 4}
-YUV = ("NV12", "I420", "YUY2", "UYVY")
+YUV = ("NV12", "I420", "Y42B", "YUY2", "UYVY")
 FORMATS = (*GRAY, *CHANNELS, *YUV)
 
 
@@ -48,15 +48,16 @@ def _layout(fmt, width, height):
 
     stride = _round_up(width, 4)
     luma = ((height, width), 0, (stride, 1))
-    start = stride * 2 * half_height
+    rows = height if fmt == "Y42B" else half_height
+    start = stride * (height if fmt == "Y42B" else 2 * rows)
     if fmt == "NV12":
         strides, offsets = (stride, 2), (start, start + 1)
-        size = start + stride * half_height
+        size = start + stride * rows
     else:
         strides = (_round_up(half_width, 4), 1)
-        offsets = (start, start + strides[0] * half_height)
-        size = start + 2 * strides[0] * half_height
-    return size, [luma] + [((half_height, half_width), o, strides) for o in offsets]
+        offsets = (start, start + strides[0] * rows)
+        size = start + 2 * strides[0] * rows
+    return size, [luma] + [((rows, half_width), o, strides) for o in offsets]
 
 
 def _views(fmt, width, height, data=None):

@@ -55,6 +55,16 @@ class Convert(unittest.TestCase):
         expected = cv2.cvtColor(frame.astype(np.float32) / 255, cv2.COLOR_BGR2GRAY)
         np.testing.assert_allclose(gray, expected, rtol=0, atol=1e-6)
 
+    def test_jpeg_as_imdecode(self):
+        ramp = np.linspace(0, 255, 256 * 16).reshape(256, 16).T
+        frame = np.dstack([ramp, 255 - ramp, ramp / 2]).round().astype(np.uint8)
+        encode = "videoconvert ! video/x-raw,format=I420,colorimetry=1:4:0:0 ! jpegenc"
+        (jpeg,) = launch.run_raw(encode, "BGR", [frame])
+        decode = "jpegdec idct-method=islow ! cuvupload ! cuvconvert ! cuvdownload"
+        (out,) = launch.run(f"{encode} ! {decode} ! video/x-raw,format=BGR", "BGR", [frame])
+        expected = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
+        np.testing.assert_allclose(out.astype(int), expected, rtol=0, atol=2)
+
     def test_float_from_a_file(self):
         frames = np.random.default_rng(0).random((3, 5, 8), np.float32)
         data = convert_file(

@@ -17,7 +17,7 @@ class Transfer(unittest.TestCase):
 
     def test_layouts_are_gstreamers(self):
         line = "videoconvert chroma-mode=none dither=none ! video/x-raw,format="
-        for source, target in (("NV12", "I420"), ("YUY2", "UYVY")):
+        for source, target in (("NV12", "I420"), ("YUY2", "UYVY"), ("Y42B", "YUY2")):
             with self.subTest(source):
                 frame = launch.random_frame(source, 37, 21)
                 np.testing.assert_equal(launch.run(line + target, source, [frame]), [frame])
