@@ -41,10 +41,15 @@ endif
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 
+# NVTX is only headers, which come with the toolkit.
+toolkit_include = nvcc.found() ? import('fs').parent(nvcc.full_path()) / '../include' : ''
+toolkit_args = nvcc.found() ? ['-idirafter', toolkit_include] : []
+
 config = configuration_data()
 config.set_quoted('PACKAGE', meson.project_name())
 config.set_quoted('VERSION', meson.project_version())
 config.set10('CUV_HAVE_KERNELS', nvcc.found())
+config.set10('CUV_HAVE_NVTX', cc.has_header('nvtx3/nvToolsExt.h', args: toolkit_args))
 configure_file(output: 'config.h', configuration: config)
 
 subdir('common')

@@ -1,5 +1,10 @@
-libcuv = shared_library('cuv-1.0',
+# What the plugin and libcuv share, so that a process has one of each device and GType. Its symbols
+# change from release to release.
+private_libdir = get_option('libdir') / meson.project_name()
+libprivate = shared_library('cuv-private-' + meson.project_version(),
+  'cuv/cuv-error.c',
   'device/block.c',
+  'device/counters.c',
   'device/cpu-backend.c',
   'device/cuda-backend.c',
   'device/cuda-driver.c',
@@ -19,14 +24,68 @@ libcuv = shared_library('cuv-1.0',
   'memory/lane.c',
   'memory/nvcodec.c',
   'memory/pool.c',
+  'memory/stats.c',
   'memory/storage.c',
+  'memory/uses.c',
   include_directories: root_inc,
   dependencies: gst_deps,
   # Devices, worker threads and GTypes live as long as the process.
   link_args: '-Wl,-z,nodelete',
-  version: '0.1.0',
   install: true,
+  install_dir: private_libdir,
 )
 
-libcuv_dep = declare_dependency(link_with: libcuv, include_directories: root_inc,
+private_dep = declare_dependency(link_with: libprivate, include_directories: root_inc,
   dependencies: glib_deps)
+
+api_headers = files(
+  'cuv/cuv.h',
+  'cuv/cuv-context.h',
+  'cuv/cuv-device.h',
+  'cuv/cuv-error.h',
+  'cuv/cuv-frame.h',
+  'cuv/cuv-source.h',
+  'cuv/cuv-stats.h',
+)
+libcuv = shared_library('cuv-1.0',
+  'cuv/cuv-context.c',
+  'cuv/cuv-error.c',
+  'cuv/cuv-frame.c',
+  'cuv/cuv-source.c',
+  'cuv/cuv-stats.c',
+  dependencies: [gst_deps, private_dep],
+  link_args: '-Wl,-z,nodelete',
+  version: '0.1.0',
+  install: true,
+  install_rpath: '$ORIGIN' / meson.project_name(),
+)
+install_headers(api_headers, subdir: 'cuv-1.0/cuv')
+import('pkgconfig').generate(
+  name: 'cuv-1.0',
+  description: 'GPU frames into and out of gst-cudavision pipelines',
+  libraries: ['-L${libdir}', '-lcuv-1.0'],
+  requires: 'gstreamer-1.0',
+  subdirs: 'cuv-1.0',
+)
+
+# As an application sees it.
+libcuv_dep = declare_dependency(link_with: libcuv, include_directories: '.', dependencies: gst_deps)
+
+gir_scanner = find_program('g-ir-scanner', required: get_option('introspection'))
+gir_dep = dependency('gobject-introspection-1.0', required: get_option('introspection'))
+# The scanner runs a program that loads the library, which a sanitizer's or another CPU's cannot.
+have_gir = (gir_scanner.found() and gir_dep.found() and not meson.is_cross_build()
+  and get_option('b_sanitize') == 'none')
+if have_gir
+  gir = import('gnome').generate_gir(libcuv,
+    sources: api_headers,
+    namespace: 'Cuv',
+    nsversion: '1.0',
+    includes: 'Gst-1.0',
+    export_packages: 'cuv-1.0',
+    header: 'cuv/cuv.h',
+    extra_args: '--quiet',
+    fatal_warnings: get_option('werror'),
+    install: true,
+  )
+endif

@@ -3,47 +3,8 @@
 
 #include "common/memory/flow-meta.h"
 
-GST_DEBUG_CATEGORY_STATIC (cuv_filter_debug);
-#define GST_CAT_DEFAULT cuv_filter_debug
-
-enum {
-  PROP_DEVICE_ID = 1,
-};
-
 G_DEFINE_ABSTRACT_TYPE (CuvFilter, cuv_filter, GST_TYPE_BASE_TRANSFORM)
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (cuv_filter_parent_class)
-
-void
-cuv_element_class_add_pads (gpointer klass, const char *sink_caps, const char *src_caps)
-{
-  g_autoptr (GstCaps) sink = gst_caps_from_string (sink_caps);
-  g_autoptr (GstCaps) src = gst_caps_from_string (src_caps);
-
-  gst_element_class_add_pad_template (
-      klass, gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, sink));
-  gst_element_class_add_pad_template (
-      klass, gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, src));
-}
-
-void
-cuv_element_post_error (gpointer element, const GError *error)
-{
-  GQuark domain = GST_RESOURCE_ERROR;
-  int code = GST_RESOURCE_ERROR_FAILED;
-
-  if (g_error_matches (error, CUV_ERROR, CUV_ERROR_NO_DEVICE)) {
-    code = GST_RESOURCE_ERROR_NOT_FOUND;
-  } else if (g_error_matches (error, CUV_ERROR, CUV_ERROR_NO_MEMORY)) {
-    code = GST_RESOURCE_ERROR_NO_SPACE_LEFT;
-  } else if (g_error_matches (error, CUV_ERROR, CUV_ERROR_SETTINGS)) {
-    code = GST_RESOURCE_ERROR_SETTINGS;
-  } else if (g_error_matches (error, CUV_ERROR, CUV_ERROR_BAD_FRAME)) {
-    domain = GST_STREAM_ERROR;
-    code = GST_STREAM_ERROR_FORMAT;
-  }
-  gst_element_message_full (element, GST_MESSAGE_ERROR, domain, code,
-      g_strconcat (error->message, ".", NULL), NULL, __FILE__, GST_FUNCTION, __LINE__);
-}
 
 void
 cuv_filter_request_configure (CuvFilter *self)
@@ -99,12 +60,7 @@ cuv_meta_api_is_geometric (GType api)
 static gboolean
 cuv_filter_start (GstBaseTransform *trans)
 {
-  g_autoptr (GError) error = NULL;
-
-  if (cuv_choice_start (GST_ELEMENT (trans), &CUV_FILTER (trans)->choice, &error))
-    return TRUE;
-  cuv_element_post_error (trans, error);
-  return FALSE;
+  return cuv_station_start (&CUV_FILTER (trans)->station);
 }
 
 static gboolean
@@ -116,26 +72,14 @@ cuv_filter_stop (GstBaseTransform *trans)
   if (klass->release)
     klass->release (self);
   cuv_pool_clear (&self->pool);
-  g_clear_pointer (&self->lane, cuv_lane_free);
-  cuv_choice_stop (GST_ELEMENT (self), &self->choice);
+  cuv_handover_reset (&self->handover);
+  cuv_station_stop (&self->station);
 
+  self->lane = NULL;
   self->stream = NULL;
   self->in_info = self->out_info = (CuvFrameInfo){ 0 };
   self->downstream_buffers = self->frames_without_flow = 0;
   self->has_seen_flow = FALSE;
-  return TRUE;
-}
-
-static gboolean
-open_lane (CuvFilter *self, GError **error)
-{
-  CuvDevice *device = cuv_choice_settle (GST_ELEMENT (self), &self->choice, error);
-
-  if (!device || !(self->lane = cuv_lane_new (device, error)))
-    return FALSE;
-  self->stream = cuv_lane_stream (self->lane);
-  GST_INFO_OBJECT (
-      self, "on device %d, %s", cuv_device_info (device)->id, cuv_device_info (device)->name);
   return TRUE;
 }
 
@@ -145,8 +89,11 @@ apply_caps (CuvFilter *self, GstCaps *incaps, GstCaps *outcaps, GError **error)
   CuvFilterClass *klass = CUV_FILTER_GET_CLASS (self);
   CuvFrameInfo in, out;
 
-  if ((!self->lane && !open_lane (self, error)) || !cuv_frame_info_from_caps (&in, incaps, error))
+  if (!cuv_station_open (&self->station, error) || !cuv_frame_info_from_caps (&in, incaps, error))
     return FALSE;
+  self->lane = self->station.lane;
+  self->stream = cuv_lane_stream (self->lane);
+
   if (!cuv_frame_info_equal (&in, &self->in_info)) {
     self->in_info = in;
     self->frames_without_flow = 0;
@@ -179,8 +126,11 @@ cuv_filter_set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
 static gboolean
 cuv_filter_query (GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
 {
-  return cuv_choice_answer (GST_ELEMENT (trans), &CUV_FILTER (trans)->choice, query) ||
-      PARENT_CLASS->query (trans, direction, query);
+  gboolean answered;
+
+  if (cuv_choice_query (GST_ELEMENT (trans), &CUV_FILTER (trans)->station.choice, query, &answered))
+    return answered;
+  return PARENT_CLASS->query (trans, direction, query);
 }
 
 static gboolean
@@ -264,20 +214,16 @@ cuv_filter_transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outb
 {
   CuvFilter *self = CUV_FILTER (trans);
   CuvFilterClass *klass = CUV_FILTER_GET_CLASS (self);
-  g_autoptr (GError) error = NULL;
   GstFlowReturn ret = GST_FLOW_ERROR;
+  GError *error = NULL;
 
+  cuv_station_begin_frame (&self->station, inbuf);
   if (g_atomic_int_compare_and_exchange (&self->needs_configure, TRUE, FALSE) && klass->configure &&
       !klass->configure (self, &error))
     cuv_filter_request_configure (self);
   else
     ret = klass->process (self, inbuf, outbuf, &error);
-
-  if (!cuv_lane_submit (self->lane, error ? NULL : &error))
-    ret = GST_FLOW_ERROR;
-  if (error)
-    cuv_element_post_error (self, error);
-  return ret;
+  return cuv_station_end_frame (&self->station, error) ? ret : GST_FLOW_ERROR;
 }
 
 static GstFlowReturn
@@ -291,7 +237,6 @@ cuv_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
   CuvFilter *self = CUV_FILTER (trans);
   CuvFilterClass *klass = CUV_FILTER_GET_CLASS (self);
-  g_autoptr (GError) error = NULL;
 
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_FLUSH_STOP:
@@ -301,9 +246,7 @@ cuv_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
         klass->restart (self);
       break;
     case GST_EVENT_EOS:
-      /* A failure in the last frames must reach the application before the end does. */
-      if (self->stream && !cuv_stream_sync (self->stream, &error))
-        cuv_element_post_error (self, error);
+      cuv_station_drain (&self->station);
       break;
     default:
       break;
@@ -314,17 +257,13 @@ cuv_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
 static void
 cuv_filter_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  g_return_if_fail (id == PROP_DEVICE_ID);
-
-  cuv_choice_set_property (object, &CUV_FILTER (object)->choice, value);
+  cuv_station_set_property (&CUV_FILTER (object)->station, id, value);
 }
 
 static void
 cuv_filter_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  g_return_if_fail (id == PROP_DEVICE_ID);
-
-  cuv_choice_get_property (object, &CUV_FILTER (object)->choice, value);
+  cuv_station_get_property (&CUV_FILTER (object)->station, id, value);
 }
 
 static void
@@ -335,7 +274,7 @@ cuv_filter_class_init (CuvFilterClass *klass)
 
   object_class->set_property = cuv_filter_set_property;
   object_class->get_property = cuv_filter_get_property;
-  g_object_class_install_property (object_class, PROP_DEVICE_ID, cuv_device_id_param_spec ());
+  cuv_station_install_properties (object_class);
 
   trans_class->start = cuv_filter_start;
   trans_class->stop = cuv_filter_stop;
@@ -350,12 +289,11 @@ cuv_filter_class_init (CuvFilterClass *klass)
   trans_class->transform = cuv_filter_transform;
   trans_class->transform_ip = cuv_filter_transform_ip;
   trans_class->transform_ip_on_passthrough = FALSE;
-
-  GST_DEBUG_CATEGORY_INIT (cuv_filter_debug, "cuvfilter", 0, "CUDA vision filter base class");
 }
 
 static void
 cuv_filter_init (CuvFilter *self)
 {
-  self->choice.requested = CUV_DEVICE_AUTO;
+  cuv_station_init (&self->station, GST_ELEMENT (self));
+  cuv_handover_init (&self->handover, &self->station, GST_BASE_TRANSFORM_SRC_PAD (self));
 }

@@ -5,18 +5,15 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include "common/memory/context.h"
-#include "common/memory/lane.h"
 #include "common/memory/pool.h"
 #include "gst/flowchoice.h"
+#include "gst/handover.h"
 
 G_BEGIN_DECLS
 
 /* The flags of a property that may change at any time. */
 #define CUV_PARAM_LIVE \
   (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING | GST_PARAM_CONTROLLABLE)
-
-#define CUV_AUTHOR "The gst-cudavision authors"
 
 #define CUV_TYPE_FILTER (cuv_filter_get_type ())
 #define CUV_FILTER(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUV_TYPE_FILTER, CuvFilter))
@@ -34,7 +31,8 @@ typedef struct {
   CuvFrameInfo out_info;
 
   /*< private >*/
-  CuvDeviceChoice choice;
+  CuvStation station;
+  CuvHandover handover;
   CuvPool *pool;
   guint downstream_buffers;
   gint needs_configure;
@@ -67,11 +65,6 @@ typedef struct {
 
 GType cuv_filter_get_type (void);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvFilter, gst_object_unref)
-
-void cuv_element_class_add_pads (gpointer klass, const char *sink_caps, const char *src_caps);
-
-/* Posts @error on the bus, under the GStreamer error code nearest to it. */
-void cuv_element_post_error (gpointer element, const GError *error);
 
 /* From any thread. */
 void cuv_filter_request_configure (CuvFilter *filter);

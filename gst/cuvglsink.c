@@ -14,18 +14,13 @@
 #include <gst/video/navigation.h>
 #include <gst/video/videooverlay.h>
 
-#include "gst/cuvfilter.h"
 #include "gst/cuvglupload.h"
+#include "gst/station.h"
 
 #define WINDOW_SYSTEMS \
   (GST_GL_DISPLAY_TYPE_X11 | GST_GL_DISPLAY_TYPE_WAYLAND | GST_GL_DISPLAY_TYPE_GBM)
 
 #define DEFAULT_MAX_LATENESS ((gint64) (5 * GST_MSECOND))
-
-enum {
-  PROP_DEVICE_ID = 1,
-  PROP_FIRST_OF_SINK,
-};
 
 struct _CuvGLSink {
   GstBin parent;
@@ -173,7 +168,7 @@ property_owner (GObject *object, guint id)
 {
   CuvGLSink *self = CUV_GL_SINK (object);
 
-  return G_OBJECT (id == PROP_DEVICE_ID ? self->upload : self->sink);
+  return G_OBJECT (id < CUV_PROP_AFTER_STATION ? self->upload : self->sink);
 }
 
 static void
@@ -216,9 +211,9 @@ cuv_gl_sink_class_init (CuvGLSinkClass *klass)
 
   object_class->set_property = cuv_gl_sink_set_property;
   object_class->get_property = cuv_gl_sink_get_property;
-  g_object_class_install_property (object_class, PROP_DEVICE_ID, cuv_device_id_param_spec ());
+  cuv_station_install_properties (object_class);
   for (guint i = 0; i < G_N_ELEMENTS (sink_properties); i++)
-    g_object_class_install_property (object_class, PROP_FIRST_OF_SINK + i, sink_properties[i]);
+    g_object_class_install_property (object_class, CUV_PROP_AFTER_STATION + i, sink_properties[i]);
 
   gst_element_class_set_static_metadata (element_class, "CUDA OpenGL video sink",
       "Sink/Video/Hardware", "Shows video straight from the GPU", CUV_AUTHOR);

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/cuvglupload.h"
 
-#include "gst/cuvfilter.h"
+#include "common/memory/pool.h"
 #include "gst/gl-target.h"
+#include "gst/station.h"
 #include "kernels/convert/convert.h"
 
 GST_DEBUG_CATEGORY_STATIC (cuv_gl_upload_debug);
@@ -13,15 +14,10 @@ GST_DEBUG_CATEGORY_STATIC (cuv_gl_upload_debug);
   CUV_CAPS_MAKE ("video/x-raw(" GST_CAPS_FEATURE_MEMORY_GL_MEMORY ")", "RGBA") \
   ", texture-target = (string) 2D"
 
-enum {
-  PROP_DEVICE_ID = 1,
-};
-
 struct _CuvGLUpload {
   GstGLBaseFilter parent;
 
-  CuvDeviceChoice choice;
-  CuvLane *lane;
+  CuvStation station;
   CuvFrameInfo info;
   gboolean warned_of_detour;
 
@@ -56,11 +52,8 @@ release (CuvGLUpload *self)
 static gboolean
 cuv_gl_upload_start (GstBaseTransform *trans)
 {
-  CuvGLUpload *self = CUV_GL_UPLOAD (trans);
-  g_autoptr (GError) error = NULL;
-
-  cuv_choice_start (GST_ELEMENT (self), &self->choice, &error);
-  return report (self, error) && (!PARENT_CLASS->start || PARENT_CLASS->start (trans));
+  return cuv_station_start (&CUV_GL_UPLOAD (trans)->station) &&
+      (!PARENT_CLASS->start || PARENT_CLASS->start (trans));
 }
 
 static gboolean
@@ -69,8 +62,7 @@ cuv_gl_upload_stop (GstBaseTransform *trans)
   CuvGLUpload *self = CUV_GL_UPLOAD (trans);
 
   release (self);
-  g_clear_pointer (&self->lane, cuv_lane_free);
-  cuv_choice_stop (GST_ELEMENT (self), &self->choice);
+  cuv_station_stop (&self->station);
   self->warned_of_detour = FALSE;
   return PARENT_CLASS->stop (trans);
 }
@@ -105,16 +97,14 @@ cuv_gl_upload_transform_caps (
 static gboolean
 configure (CuvGLUpload *self, GstCaps *caps, GError **error)
 {
-  CuvDevice *device = cuv_choice_settle (GST_ELEMENT (self), &self->choice, error);
   CuvFrameInfo info;
 
-  if (!device || (!self->lane && !(self->lane = cuv_lane_new (device, error))) ||
-      !cuv_frame_info_from_caps (&info, caps, error))
+  if (!cuv_station_open (&self->station, error) || !cuv_frame_info_from_caps (&info, caps, error))
     return FALSE;
   if (cuv_frame_info_equal (&info, &self->info))
     return TRUE;
 
-  CuvStream *stream = cuv_lane_stream (self->lane);
+  CuvStream *stream = cuv_lane_stream (self->station.lane);
   CuvImageDesc rgba = cuv_image_desc (CUV_FORMAT_RGBA, info.desc.width, info.desc.height);
 
   release (self);
@@ -139,8 +129,12 @@ cuv_gl_upload_set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outca
 static gboolean
 cuv_gl_upload_query (GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
 {
-  return cuv_choice_answer (GST_ELEMENT (trans), &CUV_GL_UPLOAD (trans)->choice, query) ||
-      PARENT_CLASS->query (trans, direction, query);
+  gboolean answered;
+
+  if (cuv_choice_query (
+          GST_ELEMENT (trans), &CUV_GL_UPLOAD (trans)->station.choice, query, &answered))
+    return answered;
+  return PARENT_CLASS->query (trans, direction, query);
 }
 
 static gboolean
@@ -149,8 +143,8 @@ cuv_gl_upload_propose_allocation (GstBaseTransform *trans, GstQuery *decide_quer
   CuvGLUpload *self = CUV_GL_UPLOAD (trans);
 
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  return !self->lane || self->info.on_device ||
-      cuv_pool_propose_pinned (cuv_lane_stream (self->lane), query, CUV_POOL_BUFFERS);
+  return !self->station.lane || self->info.on_device ||
+      cuv_pool_propose_pinned (cuv_lane_stream (self->station.lane), query, CUV_POOL_BUFFERS);
 }
 
 /* The textures outlive a RECONFIGURE event, which comes with every change of the window's size. */
@@ -173,7 +167,7 @@ cuv_gl_upload_decide_allocation (GstBaseTransform *trans, GstQuery *query)
   GST_DEBUG_OBJECT (self, "making textures in %" GST_PTR_FORMAT, context);
   gst_query_parse_allocation (query, &caps, NULL);
   g_clear_pointer (&self->target, cuv_gl_target_free);
-  self->target = cuv_gl_target_new (context, cuv_lane_stream (self->lane), caps, &error);
+  self->target = cuv_gl_target_new (context, cuv_lane_stream (self->station.lane), caps, &error);
   return report (self, error);
 }
 
@@ -197,7 +191,8 @@ static void
 warn_of_detour (CuvGLUpload *self)
 {
   const GError *reason = cuv_gl_target_detour (self->target);
-  const CuvDeviceInfo *device = cuv_device_info (cuv_stream_device (cuv_lane_stream (self->lane)));
+  const CuvDeviceInfo *device =
+      cuv_device_info (cuv_stream_device (cuv_lane_stream (self->station.lane)));
 
   if (!reason || !device->is_cuda || self->warned_of_detour)
     return;
@@ -214,33 +209,37 @@ static GstFlowReturn
 cuv_gl_upload_transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
 {
   CuvGLUpload *self = CUV_GL_UPLOAD (trans);
-  g_autoptr (GError) error = NULL;
+  GError *error = NULL;
   CuvImage in;
 
-  if (cuv_lane_read (self->lane, inbuf, &self->info, &in, &error)) {
+  cuv_station_begin_frame (&self->station, inbuf);
+  if (cuv_lane_read (self->station.lane, inbuf, &self->info, &in, &error)) {
     if (self->convert)
       cuv_convert_run (self->convert, &in, &self->rgba);
     cuv_gl_target_write (self->target, outbuf, self->convert ? &self->rgba : &in, &error);
     warn_of_detour (self);
   }
-  cuv_lane_submit (self->lane, error ? NULL : &error);
-  return report (self, error) ? GST_FLOW_OK : GST_FLOW_ERROR;
+  return cuv_station_end_frame (&self->station, error) ? GST_FLOW_OK : GST_FLOW_ERROR;
+}
+
+static gboolean
+cuv_gl_upload_sink_event (GstBaseTransform *trans, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
+    cuv_station_drain (&CUV_GL_UPLOAD (trans)->station);
+  return PARENT_CLASS->sink_event (trans, event);
 }
 
 static void
 cuv_gl_upload_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  g_return_if_fail (id == PROP_DEVICE_ID);
-
-  cuv_choice_set_property (object, &CUV_GL_UPLOAD (object)->choice, value);
+  cuv_station_set_property (&CUV_GL_UPLOAD (object)->station, id, value);
 }
 
 static void
 cuv_gl_upload_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  g_return_if_fail (id == PROP_DEVICE_ID);
-
-  cuv_choice_get_property (object, &CUV_GL_UPLOAD (object)->choice, value);
+  cuv_station_get_property (&CUV_GL_UPLOAD (object)->station, id, value);
 }
 
 static void
@@ -251,7 +250,7 @@ cuv_gl_upload_class_init (CuvGLUploadClass *klass)
 
   object_class->set_property = cuv_gl_upload_set_property;
   object_class->get_property = cuv_gl_upload_get_property;
-  g_object_class_install_property (object_class, PROP_DEVICE_ID, cuv_device_id_param_spec ());
+  cuv_station_install_properties (object_class);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA to OpenGL",
       "Filter/Video/Hardware", "Writes video into OpenGL textures", CUV_AUTHOR);
@@ -262,6 +261,7 @@ cuv_gl_upload_class_init (CuvGLUploadClass *klass)
   trans_class->transform_caps = cuv_gl_upload_transform_caps;
   trans_class->set_caps = cuv_gl_upload_set_caps;
   trans_class->query = cuv_gl_upload_query;
+  trans_class->sink_event = cuv_gl_upload_sink_event;
   trans_class->propose_allocation = cuv_gl_upload_propose_allocation;
   trans_class->decide_allocation = cuv_gl_upload_decide_allocation;
   trans_class->prepare_output_buffer = cuv_gl_upload_prepare_output_buffer;
@@ -273,5 +273,5 @@ cuv_gl_upload_class_init (CuvGLUploadClass *klass)
 static void
 cuv_gl_upload_init (CuvGLUpload *self)
 {
-  self->choice.requested = CUV_DEVICE_AUTO;
+  cuv_station_init (&self->station, GST_ELEMENT (self));
 }

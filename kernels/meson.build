@@ -49,7 +49,7 @@ endforeach
 kernels_lib = static_library('cuvkernels', kernel_sources,
   # The CPU back end depends on loops that vectorise.
   c_args: ['-O3', '-fno-math-errno', '-fno-trapping-math'],
-  dependencies: [libcuv_dep, kernel_deps],
+  dependencies: [private_dep, kernel_deps],
   gnu_symbol_visibility: 'hidden',
 )
-kernels_dep = declare_dependency(link_with: kernels_lib, dependencies: [libcuv_dep, kernel_deps])
+kernels_dep = declare_dependency(link_with: kernels_lib, dependencies: [private_dep, kernel_deps])

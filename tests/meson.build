@@ -95,6 +95,7 @@ foreach backend, env : backends
     suite: backend, env: env, depends: test_needs[backend], timeout: 300)
 endforeach
 
+subdir('api')
 subdir('audit')
 subdir('bench')
 subdir('reference')

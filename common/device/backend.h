@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/device/block.h"
+#include "common/device/counters.h"
 
 G_BEGIN_DECLS
 
@@ -55,7 +56,9 @@ struct CuvStream {
   CuvDevice *device;
   guint64 id; /* unique on its device, unlike an address */
   void *handle;
+  gboolean is_borrowed;
   GError *error; /* set once, atomically */
+  CuvCounters counters;
 };
 
 struct CuvEvent {
@@ -67,6 +70,9 @@ struct CuvEvent {
   void *handle; /* kept when the event is recycled */
   CuvEvent *next_spare;
 };
+
+/* A stream that has no handle yet. Unless @is_borrowed, the back end will be asked to clear it. */
+G_GNUC_INTERNAL CuvStream *cuv_stream_alloc (CuvDevice *device, gboolean is_borrowed);
 
 /* Takes @error, which may be NULL, and keeps it if it is the stream's first. */
 G_GNUC_INTERNAL void cuv_stream_fail (CuvStream *stream, GError *error);

@@ -76,6 +76,8 @@ allocate (CuvStream *stream, CuvBlockKind kind, gsize size, GError **error)
     return NULL;
   }
 
+  cuv_stream_count (stream, CUV_COUNTER_ALLOCATIONS, 1);
+
   Allocation *allocation = g_new (Allocation, 1);
   *allocation = (Allocation){ { .data = data, .kind = kind }, .capacity = capacity };
   return allocation;
@@ -124,6 +126,7 @@ cuv_block_free (CuvBlock *block)
   device->allocated[block->kind] -= block->size;
   g_mutex_unlock (&device->lock);
 
+  cuv_stream_count (stream, CUV_COUNTER_FREES, 1);
   if (device->backend->free_ordered (stream, block->kind, block->data)) {
     g_free (allocation);
     return;

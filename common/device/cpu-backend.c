@@ -90,6 +90,7 @@ copy_task (const void *args, int first, int end)
 static void
 cpu_copy (CuvStream *stream, const CuvCopy *copy)
 {
+  cuv_stream_count (stream, CUV_COUNTER_BYTES_ON_HOST, copy->row_bytes * copy->rows);
   cuv_stream_run_rows (stream, copy_task, 1, copy, sizeof *copy);
 }
 
@@ -143,7 +144,10 @@ cpu_record (CuvStream *stream, CuvEvent *event)
     g_mutex_init (&signal->lock);
     g_cond_init (&signal->passed);
   }
-  run_with_pointer (stream, signal_task, cuv_event_ref (event));
+  if (stream->is_borrowed)
+    event->done = TRUE;
+  else
+    run_with_pointer (stream, signal_task, cuv_event_ref (event));
   return TRUE;
 }
 
@@ -176,7 +180,10 @@ wait_task (const void *args, int first, int end)
 static void
 cpu_wait (CuvStream *stream, CuvEvent *event)
 {
-  run_with_pointer (stream, wait_task, cuv_event_ref (event));
+  if (stream->is_borrowed)
+    cuv_stream_count_wait (stream, CUV_COUNTER_HOST_WAITS, event, NULL);
+  else
+    run_with_pointer (stream, wait_task, cuv_event_ref (event));
 }
 
 static double

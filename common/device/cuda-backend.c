@@ -26,8 +26,15 @@ cuda_stream_clear (CuvStream *stream)
 static void
 cuda_copy (CuvStream *stream, const CuvCopy *c)
 {
+  static const CuvCounter directions[2][2] = {
+    { CUV_COUNTER_BYTES_ON_HOST, CUV_COUNTER_BYTES_TO_DEVICE },
+    { CUV_COUNTER_BYTES_TO_HOST, CUV_COUNTER_BYTES_ON_DEVICE },
+  };
   CUdeviceptr dst = (CUdeviceptr) c->dst, src = (CUdeviceptr) c->src;
+  gboolean from_gpu = cuv_cuda_is_on_gpu (stream->device, c->src);
+  gboolean to_gpu = cuv_cuda_is_on_gpu (stream->device, c->dst);
 
+  cuv_stream_count (stream, directions[from_gpu][to_gpu], c->row_bytes * c->rows);
   if (c->rows == 1 || (c->src_pitch == c->row_bytes && c->dst_pitch == c->row_bytes)) {
     CUV_CUDA_ENQUEUE (stream, cuMemcpyAsync, dst, src, c->row_bytes * c->rows, stream->handle);
     return;

@@ -43,11 +43,17 @@ enum {
   CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
   CU_POINTER_ATTRIBUTE_CONTEXT = 1,
+  CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
+  CU_POINTER_ATTRIBUTE_IS_MANAGED = 8,
   CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL = 9,
+  CU_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11,
+  CU_POINTER_ATTRIBUTE_RANGE_SIZE = 12,
 
   CU_STREAM_NON_BLOCKING = 1,
   CU_EVENT_DISABLE_TIMING = 2,
   CU_MEMHOSTALLOC_PORTABLE = 1,
+  CU_MEMORYTYPE_HOST = 1,
+  CU_MEMORYTYPE_DEVICE = 2,
   CU_MEMORYTYPE_ARRAY = 3,
   CU_MEMORYTYPE_UNIFIED = 4,
   CU_GL_DEVICE_LIST_ALL = 1,
@@ -91,6 +97,7 @@ typedef struct {
   X (cuCtxPopCurrent, "_v2", CUcontext *) \
   X (cuStreamCreate, "", CUstream *, guint) \
   X (cuStreamDestroy, "_v2", CUstream) \
+  X (cuStreamGetCtx, "", CUstream, CUcontext *) \
   X (cuStreamWaitEvent, "", CUstream, CUevent, guint) \
   X (cuEventCreate, "", CUevent *, guint) \
   X (cuEventRecord, "", CUevent, CUstream) \
@@ -103,7 +110,7 @@ typedef struct {
   X (cuMemcpyAsync, "", CUdeviceptr, CUdeviceptr, gsize, CUstream) \
   X (cuMemcpy2DAsync, "_v2", const CudaCopy2D *, CUstream) \
   X (cuMemsetD8Async, "", CUdeviceptr, guint8, gsize, CUstream) \
-  X (cuPointerGetAttribute, "", void *, int, CUdeviceptr) \
+  X (cuPointerGetAttributes, "", guint, const int *, void **, CUdeviceptr) \
   X (cuModuleLoadData, "", CUmodule *, const void *) \
   X (cuModuleGetFunction, "", CUfunction *, CUmodule, const char *) \
   X (cuFuncGetAttribute, "", int *, int, CUfunction) \
@@ -159,6 +166,9 @@ G_GNUC_INTERNAL CUresult cuv_cuda_leave (CUresult result);
 
 G_GNUC_INTERNAL gboolean cuv_cuda_check_enqueue (
     CUresult result, const char *call, CuvStream *stream);
+
+/* Whether @pointer is in the memory of any GPU, rather than the host's. */
+G_GNUC_INTERNAL gboolean cuv_cuda_is_on_gpu (CuvDevice *device, const void *pointer);
 
 /* The driver's form of a launch. @params points at the pointer to the argument struct. */
 G_GNUC_INTERNAL CudaKernelNode cuv_cuda_kernel_node (

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/device/backend.h"
 
-GQuark
-cuv_error_quark (void)
-{
-  return g_quark_from_static_string ("cuv-error-quark");
-}
-
 const CuvDeviceInfo *
 cuv_device_info (const CuvDevice *device)
 {
   return &device->info;
+}
+
+int
+cuv_device_public_id (const CuvDevice *device)
+{
+  return device->info.is_cuda ? device->info.id : CUV_DEVICE_CPU;
 }
 
 static CuvDevice *
@@ -32,6 +32,8 @@ cuv_device_open (int id, GError **fallback, GError **error)
   const char *backend = g_getenv ("CUV_BACKEND");
   gboolean forced = backend && *backend;
 
+  if (id == CUV_DEVICE_CPU)
+    return cuv_device_cpu ();
   if (forced && g_ascii_strcasecmp (backend, "cpu") == 0)
     return open_forced_cpu (id, error);
 

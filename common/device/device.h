@@ -2,22 +2,10 @@
 /* Devices: a CUDA GPU, or the CPU behind the same interface. */
 #pragma once
 
-#include <glib.h>
+#include "common/cuv/cuv-device.h"
+#include "common/cuv/cuv-error.h"
 
 G_BEGIN_DECLS
-
-#define CUV_ERROR (cuv_error_quark ())
-GQuark cuv_error_quark (void);
-
-typedef enum {
-  CUV_ERROR_NO_DEVICE, /* the device asked for is absent or unusable */
-  CUV_ERROR_DRIVER, /* a driver call, or work enqueued earlier, failed */
-  CUV_ERROR_NO_MEMORY,
-  CUV_ERROR_SETTINGS, /* a parameter, or a file that it names, is unusable */
-  CUV_ERROR_BAD_FRAME, /* a frame is not what its description says */
-} CuvError;
-
-#define CUV_DEVICE_AUTO (-1)
 
 /* Devices are shared, thread-safe and live as long as the process: compare them by pointer. */
 typedef struct CuvDevice CuvDevice;
@@ -46,5 +34,8 @@ CuvDevice *cuv_device_open (int id, GError **fallback, GError **error);
 CuvDevice *cuv_device_cpu (void);
 
 const CuvDeviceInfo *cuv_device_info (const CuvDevice *device);
+
+/* What applications call @device: its id, or CUV_DEVICE_CPU. */
+int cuv_device_public_id (const CuvDevice *device);
 
 G_END_DECLS

@@ -1,25 +1,145 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/device/foreign.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "common/device/cuda-driver.h"
+
+/* All zero for memory that the driver does not know. */
+typedef struct {
+  guint memory_type, is_managed;
+  int device_id;
+  CUcontext context;
+  CUdeviceptr start;
+  gsize size;
+} Attributes;
+
+static Attributes
+ask_driver (CuvDevice *device, const void *pointer)
+{
+  static const int which[] = { CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+    CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_CONTEXT,
+    CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE };
+  Attributes a = { 0 };
+  void *answers[] = { &a.memory_type, &a.is_managed, &a.device_id, &a.context, &a.start, &a.size };
+
+  if (!CUV_CUDA (device, NULL, cuPointerGetAttributes, G_N_ELEMENTS (which), which, answers,
+          (CUdeviceptr) pointer))
+    return (Attributes){ 0 };
+  return a;
+}
+
+gboolean
+cuv_cuda_is_on_gpu (CuvDevice *device, const void *pointer)
+{
+  return ask_driver (device, pointer).memory_type == CU_MEMORYTYPE_DEVICE;
+}
+
+static CuvReach
+reach (CuvDevice *device, const Attributes *a)
+{
+  if (a->is_managed)
+    return CUV_REACH_KERNEL;
+  if (a->memory_type != CU_MEMORYTYPE_DEVICE || a->device_id != device->info.id)
+    return CUV_REACH_NONE;
+
+  /* Stream-ordered allocations belong to the device, and have no context. */
+  return !a->context || a->context == device->context ? CUV_REACH_KERNEL : CUV_REACH_COPY;
+}
 
 CuvReach
 cuv_device_reach (CuvDevice *device, const void *pointer)
 {
-  CUdeviceptr address = (CUdeviceptr) pointer;
-  CUcontext context = NULL;
-  int id = -1;
-
-  if (!device->info.is_cuda ||
-      !CUV_CUDA (
-          device, NULL, cuPointerGetAttribute, &id, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address) ||
-      id != device->info.id ||
-      !CUV_CUDA (
-          device, NULL, cuPointerGetAttribute, &context, CU_POINTER_ATTRIBUTE_CONTEXT, address))
+  if (!device->info.is_cuda)
     return CUV_REACH_NONE;
 
-  /* Stream-ordered allocations belong to the device, and have no context. */
-  return !context || context == device->context ? CUV_REACH_KERNEL : CUV_REACH_COPY;
+  Attributes a = ask_driver (device, pointer);
+  return reach (device, &a);
+}
+
+/* The kernel refuses to write from an address that would have crashed us. */
+static gboolean
+host_can_read (const guint8 *first, const guint8 *last)
+{
+  int ends[2];
+
+  if (pipe2 (ends, O_CLOEXEC) != 0)
+    return TRUE;
+
+  gboolean faults =
+      (write (ends[1], first, 1) < 0 || write (ends[1], last, 1) < 0) && errno == EFAULT;
+  close (ends[0]);
+  close (ends[1]);
+  return !faults;
+}
+
+/* What is wrong with the range, and what to do about it; NULL if nothing is. */
+static char *
+find_fault (CuvDevice *device, const guint8 *pointer, gsize size, CuvBlockKind *kind)
+{
+  *kind = CUV_BLOCK_DEVICE;
+  if (!device->info.is_cuda)
+    return host_can_read (pointer, pointer + size - 1)
+        ? NULL
+        : g_strdup ("are not all readable by the CPU, on which this runs. Pass host memory");
+
+  Attributes a = ask_driver (device, pointer);
+  if (!a.memory_type && !a.is_managed)
+    return g_strdup ("are pageable host memory, or no memory at all. Allocate with cudaMalloc, "
+                     "cudaMallocHost or cudaMallocManaged, or send the frame through cudaupload");
+  if (size > a.start + a.size - (CUdeviceptr) pointer)
+    return g_strdup_printf ("run past the end of their allocation, which has %zu bytes from there. "
+                            "Check the height and the pitch",
+        (gsize) (a.start + a.size - (CUdeviceptr) pointer));
+
+  if (a.memory_type == CU_MEMORYTYPE_HOST && !a.is_managed) {
+    *kind = CUV_BLOCK_PINNED;
+    return NULL;
+  }
+  switch (reach (device, &a)) {
+    case CUV_REACH_NONE:
+      return g_strdup_printf ("are on GPU %d, not on GPU %d. Use that device, or copy them across",
+          a.device_id, device->info.id);
+    case CUV_REACH_COPY:
+      return g_strdup ("belong to a CUDA context of their own. Allocate in the primary context, "
+                       "as the CUDA runtime does");
+    default:
+      return NULL;
+  }
+}
+
+gboolean
+cuv_device_check_range (
+    CuvDevice *device, const void *pointer, gsize size, CuvBlockKind *kind, GError **error)
+{
+  g_autofree char *fault = find_fault (device, pointer, size, kind);
+
+  if (fault)
+    g_set_error (
+        error, CUV_ERROR, CUV_ERROR_BAD_POINTER, "The %zu bytes at %p %s", size, pointer, fault);
+  return fault == NULL;
+}
+
+CuvStream *
+cuv_stream_borrow (CuvDevice *device, void *cuda_stream, GError **error)
+{
+  CUcontext context = device->context;
+
+  if (device->info.is_cuda && !CUV_CUDA (device, error, cuStreamGetCtx, cuda_stream, &context))
+    return NULL;
+  if (context != device->context) {
+    g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_POINTER,
+        "Stream %p is not in the primary context of GPU %d, where the frame is. "
+        "Create it after cudaSetDevice (%d)",
+        cuda_stream, device->info.id, device->info.id);
+    return NULL;
+  }
+
+  CuvStream *stream = cuv_stream_alloc (device, TRUE);
+  stream->handle = cuda_stream;
+  return stream;
 }
 
 void *
@@ -31,7 +151,7 @@ cuv_device_cuda_context (CuvDevice *device)
 void *
 cuv_stream_cuda_stream (CuvStream *stream)
 {
-  return stream->handle;
+  return stream->device->info.is_cuda ? stream->handle : NULL;
 }
 
 int

@@ -2,7 +2,7 @@
 /* Meeting other users of CUDA in the same process. */
 #pragma once
 
-#include "common/device/stream.h"
+#include "common/device/block.h"
 
 G_BEGIN_DECLS
 
@@ -15,7 +15,15 @@ typedef enum {
 /* Asks the driver what work on @device can do with @pointer. */
 CuvReach cuv_device_reach (CuvDevice *device, const void *pointer);
 
-/* The CUcontext of a CUDA device, and the CUstream of one of its streams. */
+/* Checks that work on @device can use @size bytes at @pointer, and finds their @kind. */
+gboolean cuv_device_check_range (
+    CuvDevice *device, const void *pointer, gsize size, CuvBlockKind *kind, GError **error);
+
+/* Someone else's CUstream, for waits and events only. It must outlive the result. On the CPU,
+ * @cuda_stream is ignored and the result stands for the calling thread, so that its waits block. */
+CuvStream *cuv_stream_borrow (CuvDevice *device, void *cuda_stream, GError **error);
+
+/* The CUcontext of a CUDA device, and the CUstream of one of its streams. NULL on the CPU. */
 void *cuv_device_cuda_context (CuvDevice *device);
 void *cuv_stream_cuda_stream (CuvStream *stream);
 

@@ -2,22 +2,25 @@
 #include "common/device/backend.h"
 
 CuvStream *
-cuv_stream_new (CuvDevice *device, GError **error)
+cuv_stream_alloc (CuvDevice *device, gboolean is_borrowed)
 {
-  CuvStream *stream = g_new0 (CuvStream, 1);
-
-  stream->refs = 1;
-  stream->device = device;
-  if (!device->backend->stream_init (stream, error)) {
-    g_free (stream);
-    return NULL;
-  }
+  CuvStream *stream = g_new (CuvStream, 1);
 
   g_mutex_lock (&device->lock);
+  *stream = (CuvStream){
+    .refs = 1, .device = device, .id = ++device->last_stream_id, .is_borrowed = is_borrowed
+  };
   device->n_streams++;
-  stream->id = ++device->last_stream_id;
   g_mutex_unlock (&device->lock);
   return stream;
+}
+
+CuvStream *
+cuv_stream_new (CuvDevice *device, GError **error)
+{
+  g_autoptr (CuvStream) stream = cuv_stream_alloc (device, FALSE);
+
+  return device->backend->stream_init (stream, error) ? g_steal_pointer (&stream) : NULL;
 }
 
 CuvStream *
@@ -34,7 +37,8 @@ cuv_stream_unref (CuvStream *stream)
     return;
 
   CuvDevice *device = stream->device;
-  device->backend->stream_clear (stream);
+  if (stream->handle && !stream->is_borrowed)
+    device->backend->stream_clear (stream);
   g_clear_error (&stream->error);
   g_free (stream);
 
@@ -76,7 +80,7 @@ cuv_stream_sync (CuvStream *stream, GError **error)
   g_autoptr (CuvEvent) end = cuv_stream_record (stream);
   GError *failure = NULL;
 
-  cuv_event_sync (end, &failure);
+  cuv_stream_count_wait (stream, CUV_COUNTER_HOST_WAITS, end, &failure);
   cuv_stream_fail (stream, failure);
   return cuv_stream_check (stream, error);
 }

@@ -19,6 +19,7 @@ typedef struct {
   GstMemory memory;
   CuvStorage *storage; /* owned by the parent, if there is one */
   gsize padding; /* bytes skipped for an alignment beyond CUV_BLOCK_ALIGN */
+  gboolean is_wrapped;
 } CuvMemory;
 
 G_DEFINE_TYPE (CuvAllocator, cuv_allocator, GST_TYPE_ALLOCATOR)
@@ -59,7 +60,7 @@ new_memory (CuvAllocator *self, gsize size, const GstAllocationParams *params, g
       return NULL;
   }
 
-  CuvMemory *memory = g_new (CuvMemory, 1);
+  CuvMemory *memory = g_new0 (CuvMemory, 1);
   memory->storage = storage;
   memory->padding = -(guintptr) cuv_storage_block (storage)->data & align;
   gst_memory_init (&memory->memory, params->flags, GST_ALLOCATOR (self), NULL, maxsize, align,
@@ -94,13 +95,14 @@ cuv_allocator_free (GstAllocator *allocator, GstMemory *memory)
 {
   CuvAllocator *self = CUV_ALLOCATOR (allocator);
   CuvStorage *storage = memory->parent ? NULL : ((CuvMemory *) memory)->storage;
+  gboolean is_wrapped = ((CuvMemory *) memory)->is_wrapped;
 
   g_free (memory);
   if (!storage)
     return;
 
   GST_OBJECT_LOCK (self);
-  if (cuv_storage_block (storage)->size == self->spare_size)
+  if (!is_wrapped && cuv_storage_block (storage)->size == self->spare_size)
     g_queue_push_tail (&self->spare, g_steal_pointer (&storage));
   GST_OBJECT_UNLOCK (self);
 
@@ -170,7 +172,7 @@ static GstMemory *
 memory_share (GstMemory *memory, gssize offset, gssize size)
 {
   GstMemory *parent = memory->parent ? memory->parent : memory;
-  CuvMemory *share = g_new (CuvMemory, 1);
+  CuvMemory *share = g_new0 (CuvMemory, 1);
 
   share->storage = ((CuvMemory *) memory)->storage;
   share->padding = ((CuvMemory *) memory)->padding;
@@ -229,6 +231,19 @@ cuv_allocator_alloc (GstAllocator *allocator, gsize size, GError **error)
   GstAllocationParams params = { 0 };
 
   return new_memory (CUV_ALLOCATOR (allocator), size, &params, TRUE, error);
+}
+
+GstMemory *
+cuv_allocator_wrap (GstAllocator *allocator, CuvBlockKind kind, const void *data, gsize size,
+    CuvEvent *written, GBytes *owner)
+{
+  CuvBlock block = { (guint8 *) data, size, kind, CUV_ALLOCATOR (allocator)->stream };
+  CuvMemory *memory = g_new0 (CuvMemory, 1);
+
+  memory->storage = cuv_storage_new_wrapped (&block, written, owner);
+  memory->is_wrapped = TRUE;
+  gst_memory_init (&memory->memory, GST_MEMORY_FLAG_READONLY, allocator, NULL, size, 0, 0, size);
+  return &memory->memory;
 }
 
 void

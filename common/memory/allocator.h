@@ -21,6 +21,11 @@ GstAllocator *cuv_allocator_new (CuvStream *stream, CuvBlockKind kind);
 /* gst_allocator_alloc(), with the reason for a failure. */
 GstMemory *cuv_allocator_alloc (GstAllocator *allocator, gsize size, GError **error);
 
+/* Read-only memory round someone else's, as in cuv_storage_new_wrapped(). Its copies are
+ * @allocator's own. */
+GstMemory *cuv_allocator_wrap (GstAllocator *allocator, CuvBlockKind kind, const void *data,
+    gsize size, CuvEvent *written, GBytes *owner);
+
 /* Frees the recycled memory, and keeps no more until the next allocation. */
 void cuv_allocator_trim (GstAllocator *allocator);
 

@@ -11,29 +11,24 @@
 /* Marks our queries for nvcodec's context. Our elements pass them on, or they would ask back. */
 #define FROM_US_FIELD "cuv-neighbour"
 
-GParamSpec *
-cuv_device_id_param_spec (void)
+/* Marks a query for nvcodec's context that is to end, with none, at the first of our elements. */
+#define NEXT_ONLY_FIELD "cuv-next-only"
+
+GstContext *
+cuv_device_context_new (int id)
 {
-  return g_param_spec_int ("cuda-device-id", "CUDA device ID",
-      "The GPU to use. -1 follows the neighbouring elements, or else takes GPU 0, "
-      "or the CPU if there is no GPU",
-      CUV_DEVICE_AUTO, G_MAXINT, CUV_DEVICE_AUTO,
-      G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY);
+  GstContext *context = gst_context_new (CUV_CONTEXT_TYPE, TRUE);
+
+  gst_structure_set (gst_context_writable_structure (context), ID_FIELD, G_TYPE_INT, id, NULL);
+  return context;
 }
 
 static int
-ask_peer (GstElement *element, const char *pad_name, const char *context_type)
+read_id (const GstContext *context)
 {
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (element, pad_name);
-  g_autoptr (GstQuery) query = gst_query_new_context (context_type);
-  GstContext *context = NULL;
   guint unsigned_id;
   int id;
 
-  gst_structure_set (
-      gst_query_writable_structure (query), FROM_US_FIELD, G_TYPE_BOOLEAN, TRUE, NULL);
-  if (gst_pad_peer_query (pad, query))
-    gst_query_parse_context (query, &context);
   if (!context)
     return CUV_DEVICE_AUTO;
 
@@ -41,6 +36,33 @@ ask_peer (GstElement *element, const char *pad_name, const char *context_type)
   if (gst_structure_get_uint (s, ID_FIELD, &unsigned_id))
     return (int) unsigned_id;
   return gst_structure_get_int (s, ID_FIELD, &id) ? id : CUV_DEVICE_AUTO;
+}
+
+static GstContext *
+query_peer (GstPad *pad, const char *context_type, const char *mark)
+{
+  g_autoptr (GstQuery) query = gst_query_new_context (context_type);
+  GstContext *context = NULL;
+
+  gst_structure_set (gst_query_writable_structure (query), mark, G_TYPE_BOOLEAN, TRUE, NULL);
+  if (gst_pad_peer_query (pad, query))
+    gst_query_parse_context (query, &context);
+  return context ? gst_context_ref (context) : NULL;
+}
+
+GstContext *
+cuv_find_nvcodec_consumer (GstPad *srcpad)
+{
+  return query_peer (srcpad, CUV_NVCODEC_CONTEXT_TYPE, NEXT_ONLY_FIELD);
+}
+
+static int
+ask_peer (GstElement *element, const char *pad_name, const char *context_type)
+{
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (element, pad_name);
+  g_autoptr (GstContext) context = query_peer (pad, context_type, FROM_US_FIELD);
+
+  return read_id (context);
 }
 
 /* Upstream first, because that is where the frames are. */
@@ -69,6 +91,18 @@ read_choice (GstElement *element, const CuvDeviceChoice *choice)
   return copy;
 }
 
+/* @choice, with the application's context in place of a property that says nothing. */
+static CuvDeviceChoice
+resolve_choice (GstElement *element, const CuvDeviceChoice *choice)
+{
+  g_autoptr (GstContext) given = gst_element_get_context (element, CUV_CONTEXT_TYPE);
+  CuvDeviceChoice now = read_choice (element, choice);
+
+  if (now.requested == CUV_DEVICE_AUTO)
+    now.requested = read_id (given);
+  return now;
+}
+
 void
 cuv_choice_set_property (GObject *element, CuvDeviceChoice *choice, const GValue *value)
 {
@@ -95,7 +129,7 @@ set_device (GstElement *element, CuvDeviceChoice *choice, CuvDevice *device)
 static CuvDevice *
 find_device (GstElement *element, const CuvDeviceChoice *choice, GError **fallback, GError **error)
 {
-  CuvDeviceChoice now = read_choice (element, choice);
+  CuvDeviceChoice now = resolve_choice (element, choice);
 
   if (!now.device && now.requested == CUV_DEVICE_AUTO)
     now.device = find_neighbours_device (element);
@@ -114,6 +148,10 @@ context_for_nvcodec (GstElement *element, CuvDevice *device)
 gboolean
 cuv_choice_start (GstElement *element, CuvDeviceChoice *choice, GError **error)
 {
+  if (resolve_choice (element, choice).requested == CUV_DEVICE_AUTO)
+    gst_element_post_message (
+        element, gst_message_new_need_context (GST_OBJECT (element), CUV_CONTEXT_TYPE));
+
   CuvDevice *device = find_device (element, choice, NULL, error);
   GstContext *context = context_for_nvcodec (element, device);
 
@@ -160,27 +198,27 @@ cuv_choice_stop (GstElement *element, CuvDeviceChoice *choice)
 static GstContext *
 context_for_us (GstElement *element, const CuvDeviceChoice *choice)
 {
-  CuvDeviceChoice now = read_choice (element, choice);
+  CuvDeviceChoice now = resolve_choice (element, choice);
   int id = now.requested;
 
   if (now.device && cuv_device_info (now.device)->is_cuda)
     id = cuv_device_info (now.device)->id;
-  if (id == CUV_DEVICE_AUTO)
-    return NULL;
-
-  GstContext *context = gst_context_new (CUV_CONTEXT_TYPE, FALSE);
-  gst_structure_set (gst_context_writable_structure (context), ID_FIELD, G_TYPE_INT, id, NULL);
-  return context;
+  return id == CUV_DEVICE_AUTO ? NULL : cuv_device_context_new (id);
 }
 
 gboolean
-cuv_choice_answer (GstElement *element, CuvDeviceChoice *choice, GstQuery *query)
+cuv_choice_query (GstElement *element, CuvDeviceChoice *choice, GstQuery *query, gboolean *answered)
 {
   g_autoptr (GstContext) context = NULL;
   const char *type;
 
   if (GST_QUERY_TYPE (query) != GST_QUERY_CONTEXT || !gst_query_parse_context_type (query, &type))
     return FALSE;
+
+  /* A failure, so that a tee goes on to ask its other branches. */
+  *answered = FALSE;
+  if (gst_structure_has_field (gst_query_get_structure (query), NEXT_ONLY_FIELD))
+    return TRUE;
 
   if (g_str_equal (type, CUV_CONTEXT_TYPE))
     context = context_for_us (element, choice);
@@ -190,5 +228,6 @@ cuv_choice_answer (GstElement *element, CuvDeviceChoice *choice, GstQuery *query
 
   if (context)
     gst_query_set_context (query, context);
-  return context != NULL;
+  *answered = context != NULL;
+  return *answered;
 }

@@ -2,12 +2,14 @@
 /* How an element with a `sink` and a `src` pad chooses its device, and tells its neighbours. */
 #pragma once
 
+#include "common/cuv/cuv-context.h"
 #include "common/device/device.h"
 #include "common/memory/compat.h"
 
 G_BEGIN_DECLS
 
-#define CUV_CONTEXT_TYPE "cuv.device"
+/* A context that names device @id. */
+GstContext *cuv_device_context_new (int id);
 
 /* Both under the element's object lock. */
 typedef struct {
@@ -16,12 +18,11 @@ typedef struct {
 } CuvDeviceChoice;
 
 /* The cuda-device-id property. */
-GParamSpec *cuv_device_id_param_spec (void);
 void cuv_choice_set_property (GObject *element, CuvDeviceChoice *choice, const GValue *value);
 void cuv_choice_get_property (GObject *element, const CuvDeviceChoice *choice, GValue *value);
 
-/* On the way to PAUSED. Checks an explicit id, and offers the device to nvcodec's decoders, which
- * decodebin starts before it links them. */
+/* On the way to PAUSED. Asks the application for a device, checks an explicit id, and offers the
+ * device to nvcodec's decoders, which decodebin starts before it links them. */
 gboolean cuv_choice_start (GstElement *element, CuvDeviceChoice *choice, GError **error);
 
 /* Chooses, if that is still to do. Call it when caps arrive, as the neighbours are linked by then.
@@ -30,7 +31,12 @@ CuvDevice *cuv_choice_settle (GstElement *element, CuvDeviceChoice *choice, GErr
 
 void cuv_choice_stop (GstElement *element, CuvDeviceChoice *choice);
 
-/* Answers a neighbour's context query. FALSE for any query that should travel on. */
-gboolean cuv_choice_answer (GstElement *element, CuvDeviceChoice *choice, GstQuery *query);
+/* TRUE for a context query that ends at @element, @answered or not. Others should travel on. */
+gboolean cuv_choice_query (
+    GstElement *element, CuvDeviceChoice *choice, GstQuery *query, gboolean *answered);
+
+/* The context of an nvcodec element that gets @srcpad's buffers before any of ours does, or NULL.
+ */
+GstContext *cuv_find_nvcodec_consumer (GstPad *srcpad);
 
 G_END_DECLS

@@ -197,6 +197,21 @@ cuv_frame_layout (const CuvFrameInfo *info, GstBuffer *buffer, CuvLayout *layout
   return TRUE;
 }
 
+void
+cuv_buffer_set_layout (GstBuffer *buffer, const CuvFrameInfo *info, const CuvLayout *layout)
+{
+  const CuvImageDesc *desc = &info->desc;
+  gsize offsets[GST_VIDEO_MAX_PLANES] = { 0 };
+  gint strides[GST_VIDEO_MAX_PLANES] = { 0 };
+
+  for (int p = 0; p < desc->format->n_planes; p++) {
+    offsets[p] = layout->offsets[p];
+    strides[p] = layout->pitches[p];
+  }
+  gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE, info->video_format,
+      desc->width, desc->height, desc->format->n_planes, offsets, strides);
+}
+
 GstCaps *
 cuv_caps_with_feature (const GstCaps *caps, const char *feature)
 {

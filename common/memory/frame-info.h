@@ -61,6 +61,9 @@ gboolean cuv_frame_info_equal (const CuvFrameInfo *a, const CuvFrameInfo *b);
 gboolean cuv_frame_layout (
     const CuvFrameInfo *info, GstBuffer *buffer, CuvLayout *layout, GError **error);
 
+/* Adds the GstVideoMeta that says so. */
+void cuv_buffer_set_layout (GstBuffer *buffer, const CuvFrameInfo *info, const CuvLayout *layout);
+
 /* The bytes from the first pixel of @plane to the end of its last. */
 gsize cuv_plane_extent (const CuvImageDesc *desc, const CuvLayout *layout, int plane);
 

@@ -1,19 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/memory/lane.h"
 
+#include "common/device/counters.h"
 #include "common/device/parallel.h"
-#include "common/memory/allocator.h"
-#include "common/memory/nvcodec.h"
+#include "common/memory/uses.h"
 
 GST_DEBUG_CATEGORY_STATIC (cuv_lane_debug);
 #define GST_CAT_DEFAULT cuv_lane_debug
 
 typedef struct {
-  GstMemory *memory;
-  CuvAccess access;
-} Use;
-
-typedef struct {
+  CuvEvent *start; /* if it is timed */
   CuvEvent *end;
   GPtrArray *temporaries; /* of GstMemory, kept so that the next frames get others */
 } Frame;
@@ -24,8 +20,9 @@ struct CuvLane {
   /* For temporaries, by [is flow][CuvBlockKind]: an allocator recycles one size. */
   GstAllocator *allocators[2][2];
 
-  GArray *uses; /* of Use: our memories that the current frame touches */
-  GPtrArray *borrowed; /* of GstBuffer: the others, which have no events to protect them */
+  CuvUses *uses; /* of the current frame */
+  gboolean is_timed;
+  gboolean has_copied; /* in the current frame */
 
   Frame frames[CUV_FRAMES_IN_FLIGHT + 1]; /* a ring */
   guint current;
@@ -50,28 +47,50 @@ cuv_lane_new (CuvDevice *device, GError **error)
 
   CuvLane *self = g_new0 (CuvLane, 1);
   self->stream = stream;
-  self->uses = g_array_new (FALSE, FALSE, sizeof (Use));
+  self->uses = cuv_uses_new (stream);
   for (guint i = 0; i < G_N_ELEMENTS (self->frames); i++)
     self->frames[i].temporaries =
         g_ptr_array_new_with_free_func ((GDestroyNotify) gst_memory_unref);
   return self;
 }
 
+/* For a frame that has ended, or failed to. */
+static void
+retire (CuvLane *self, Frame *frame)
+{
+  double ms = frame->start && frame->end ? cuv_event_elapsed_ms (frame->start, frame->end) : -1;
+
+  if (ms >= 0) {
+    cuv_stream_count (self->stream, CUV_COUNTER_TIMED_FRAMES, 1);
+    cuv_stream_count (self->stream, CUV_COUNTER_DEVICE_TIME, (guint64) (ms * GST_MSECOND));
+  }
+  g_clear_pointer (&frame->start, cuv_event_unref);
+  g_clear_pointer (&frame->end, cuv_event_unref);
+  g_ptr_array_set_size (frame->temporaries, 0);
+}
+
+gboolean
+cuv_lane_finish (CuvLane *self, GError **error)
+{
+  gboolean ok = cuv_stream_sync (self->stream, error);
+
+  for (guint i = 0; i < G_N_ELEMENTS (self->frames); i++)
+    retire (self, &self->frames[i]);
+  return ok;
+}
+
 void
 cuv_lane_free (CuvLane *self)
 {
-  cuv_lane_submit (self, NULL);
-  cuv_stream_sync (self->stream, NULL);
+  cuv_uses_free (self->uses);
+  cuv_lane_finish (self, NULL);
 
-  for (guint i = 0; i < G_N_ELEMENTS (self->frames); i++) {
-    cuv_event_unref (self->frames[i].end);
+  for (guint i = 0; i < G_N_ELEMENTS (self->frames); i++)
     g_ptr_array_unref (self->frames[i].temporaries);
-  }
   for (int is_flow = 0; is_flow < 2; is_flow++) {
     gst_clear_object (&self->allocators[is_flow][CUV_BLOCK_DEVICE]);
     gst_clear_object (&self->allocators[is_flow][CUV_BLOCK_PINNED]);
   }
-  g_array_unref (self->uses);
   cuv_stream_unref (self->stream);
   g_free (self);
 }
@@ -82,21 +101,30 @@ cuv_lane_stream (const CuvLane *self)
   return self->stream;
 }
 
-static guint8 *
-use_memory (CuvLane *self, GstMemory *memory, CuvAccess access)
+void
+cuv_lane_set_timed (CuvLane *self, gboolean is_timed)
 {
-  Use use = { gst_memory_ref (memory), access };
-
-  g_array_append_val (self->uses, use);
-  return cuv_memory_begin (memory, access, self->stream);
+  self->is_timed = is_timed;
 }
 
-static gboolean
-is_ours (CuvLane *self, GstMemory *memory)
+/* A frame's time starts after its waits for other streams, but not after any of its own work. */
+static void
+restart_clock (CuvLane *self)
 {
-  const CuvBlock *block = cuv_memory_block (memory);
+  Frame *frame = &self->frames[self->current];
 
-  return block && cuv_stream_device (block->stream) == cuv_stream_device (self->stream);
+  if (!self->is_timed || self->has_copied)
+    return;
+  cuv_event_unref (frame->start);
+  frame->start = cuv_stream_record_timed (self->stream);
+}
+
+static void
+copy_image (CuvLane *self, const CuvImage *dst, const CuvImage *src)
+{
+  restart_clock (self);
+  self->has_copied = TRUE;
+  cuv_image_copy (self->stream, dst, src);
 }
 
 /* Memory for one frame of @desc with aligned rows, which lasts while this frame is in flight. */
@@ -112,32 +140,6 @@ new_temporary (CuvLane *self, const CuvImageDesc *desc, CuvBlockKind kind, GErro
   if (memory)
     g_ptr_array_add (self->frames[self->current].temporaries, memory);
   return memory;
-}
-
-/* Finds the bytes from @offset on in memory that our stream can read. */
-static CuvReach
-reach_range (CuvLane *self, GstBuffer *buffer, gsize offset, gsize size, guint8 **data)
-{
-  guint index, count;
-  gsize skip;
-
-  if (!gst_buffer_find_memory (buffer, offset, size, &index, &count, &skip) || count != 1)
-    return CUV_REACH_NONE;
-
-  GstMemory *memory = gst_buffer_peek_memory (buffer, index);
-  if (is_ours (self, memory)) {
-    *data = use_memory (self, memory, CUV_ACCESS_READ) + skip;
-    return cuv_memory_block (memory)->kind == CUV_BLOCK_DEVICE ? CUV_REACH_KERNEL : CUV_REACH_COPY;
-  }
-
-  CuvReach reach = cuv_nvcodec_import (memory, cuv_stream_device (self->stream), data);
-  if (reach != CUV_REACH_NONE) {
-    *data += skip;
-    if (!self->borrowed)
-      self->borrowed = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
-    g_ptr_array_add (self->borrowed, gst_buffer_ref (buffer));
-  }
-  return reach;
 }
 
 static gboolean
@@ -178,7 +180,8 @@ stage (CuvLane *self, GstBuffer *buffer, const CuvImageDesc *desc, const CuvLayo
     for (int p = 0; ok && p < desc->format->n_planes; p++)
       ok = stage_plane (buffer, layout, image, p);
     gst_memory_unmap (staging, &map);
-    use_memory (self, staging, CUV_ACCESS_READ);
+    cuv_uses_add (self->uses, staging, CUV_ACCESS_READ);
+    cuv_stream_count (self->stream, CUV_COUNTER_BYTES_ON_HOST, aligned.size);
   }
 
   if (!ok && cuv_stream_check (self->stream, error))
@@ -193,20 +196,12 @@ static CuvReach
 locate (CuvLane *self, GstBuffer *buffer, const CuvFrameInfo *info, CuvImage *image, GError **error)
 {
   const CuvImageDesc *desc = &info->desc;
-  CuvReach reach = CUV_REACH_KERNEL;
   CuvLayout layout;
 
   if (!cuv_frame_layout (info, buffer, &layout, error))
     return CUV_REACH_NONE;
 
-  *image = (CuvImage){ *desc };
-  for (int p = 0; reach != CUV_REACH_NONE && p < desc->format->n_planes; p++) {
-    CuvReach plane = reach_range (self, buffer, layout.offsets[p],
-        cuv_plane_extent (desc, &layout, p), &image->planes[p].data);
-
-    image->planes[p].pitch = layout.pitches[p];
-    reach = MIN (reach, plane);
-  }
+  CuvReach reach = cuv_uses_locate (self->uses, buffer, desc, &layout, CUV_ACCESS_READ, image);
   if (reach != CUV_REACH_NONE)
     return reach;
 
@@ -222,8 +217,10 @@ cuv_lane_read (
 
   if (reach == CUV_REACH_NONE)
     return FALSE;
-  if (reach == CUV_REACH_KERNEL && cuv_image_is_aligned (image))
+  if (reach == CUV_REACH_KERNEL && cuv_image_is_aligned (image)) {
+    restart_clock (self);
     return TRUE;
+  }
 
   GST_LOG ("copying buffer %p to where kernels can read it", buffer);
   GstMemory *scratch = new_temporary (self, &info->desc, CUV_BLOCK_DEVICE, error);
@@ -232,8 +229,9 @@ cuv_lane_read (
 
   CuvLayout aligned = cuv_layout_aligned (&info->desc);
   CuvImage source = *image;
-  *image = cuv_image_at (&info->desc, &aligned, use_memory (self, scratch, CUV_ACCESS_WRITE));
-  cuv_image_copy (self->stream, image, &source);
+  *image =
+      cuv_image_at (&info->desc, &aligned, cuv_uses_add (self->uses, scratch, CUV_ACCESS_WRITE));
+  copy_image (self, image, &source);
   return TRUE;
 }
 
@@ -245,7 +243,7 @@ cuv_lane_copy_from (
 
   if (locate (self, buffer, info, &source, error) == CUV_REACH_NONE)
     return FALSE;
-  cuv_image_copy (self->stream, dst, &source);
+  copy_image (self, dst, &source);
   return TRUE;
 }
 
@@ -253,40 +251,31 @@ gboolean
 cuv_lane_write (
     CuvLane *self, GstBuffer *buffer, const CuvFrameInfo *info, CuvImage *image, GError **error)
 {
-  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
   CuvLayout layout;
-
-  g_return_val_if_fail (gst_buffer_n_memory (buffer) == 1 && is_ours (self, memory), FALSE);
 
   if (!cuv_frame_layout (info, buffer, &layout, error))
     return FALSE;
-  *image = cuv_image_at (&info->desc, &layout, use_memory (self, memory, CUV_ACCESS_WRITE));
+
+  CuvReach reach =
+      cuv_uses_locate (self->uses, buffer, &info->desc, &layout, CUV_ACCESS_WRITE, image);
+  g_return_val_if_fail (reach != CUV_REACH_NONE, FALSE);
+  restart_clock (self);
   return TRUE;
 }
 
 gboolean
 cuv_lane_submit (CuvLane *self, GError **error)
 {
-  CuvEvent *end = cuv_stream_record (self->stream);
+  Frame *frame = &self->frames[self->current];
 
-  for (guint i = 0; i < self->uses->len; i++) {
-    const Use *use = &g_array_index (self->uses, Use, i);
-
-    cuv_memory_end (use->memory, use->access, end);
-    gst_memory_unref (use->memory);
-  }
-  g_array_set_size (self->uses, 0);
-
-  /* Not left to a later frame: that never comes if the producer has no buffer left for it. */
-  if (self->borrowed)
-    cuv_event_then (end, (GDestroyNotify) g_ptr_array_unref, g_steal_pointer (&self->borrowed));
-
-  self->frames[self->current].end = end;
+  frame->end = (frame->start ? cuv_stream_record_timed : cuv_stream_record) (self->stream);
+  cuv_uses_end (self->uses, frame->end);
+  self->has_copied = FALSE;
   self->current = (self->current + 1) % G_N_ELEMENTS (self->frames);
 
   Frame *oldest = &self->frames[self->current];
-  gboolean ok = cuv_stream_check (self->stream, error) && cuv_event_sync (oldest->end, error);
-  g_clear_pointer (&oldest->end, cuv_event_unref);
-  g_ptr_array_set_size (oldest->temporaries, 0);
+  gboolean ok = cuv_stream_check (self->stream, error) &&
+      cuv_stream_count_wait (self->stream, CUV_COUNTER_BACKPRESSURE_WAITS, oldest->end, error);
+  retire (self, oldest);
   return ok;
 }

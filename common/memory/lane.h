@@ -24,6 +24,9 @@ void cuv_lane_free (CuvLane *lane);
 
 CuvStream *cuv_lane_stream (const CuvLane *lane);
 
+/* Whether the next frames add to the stream's CUV_COUNTER_DEVICE_TIME. */
+void cuv_lane_set_timed (CuvLane *lane, gboolean is_timed);
+
 /* Gives kernels @buffer's pixels, until the submit.
  *
  * Aligned memory of this device, ours or nvcodec's, is used where it is. Anything else is copied.
@@ -42,6 +45,9 @@ gboolean cuv_lane_write (
 /* Ends a frame, even one that failed, and reports any failure of the stream so far. Blocks only
  * while more than CUV_FRAMES_IN_FLIGHT frames are unfinished. */
 gboolean cuv_lane_submit (CuvLane *lane, GError **error);
+
+/* Between frames: waits for all of them, and reports any failure. */
+gboolean cuv_lane_finish (CuvLane *lane, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvLane, cuv_lane_free)
 

@@ -12,21 +12,6 @@ struct _CuvPool {
 
 G_DEFINE_TYPE (CuvPool, cuv_pool, GST_TYPE_BUFFER_POOL)
 
-static void
-add_video_meta (CuvPool *self, GstBuffer *buffer)
-{
-  const CuvImageDesc *desc = &self->info.desc;
-  gsize offsets[GST_VIDEO_MAX_PLANES] = { 0 };
-  gint strides[GST_VIDEO_MAX_PLANES] = { 0 };
-
-  for (int p = 0; p < desc->format->n_planes; p++) {
-    offsets[p] = self->layout.offsets[p];
-    strides[p] = self->layout.pitches[p];
-  }
-  gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE, self->info.video_format,
-      desc->width, desc->height, desc->format->n_planes, offsets, strides);
-}
-
 static GstFlowReturn
 cuv_pool_alloc_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
 {
@@ -45,7 +30,7 @@ cuv_pool_alloc_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcq
   *buffer = gst_buffer_new ();
   gst_buffer_append_memory (*buffer, memory);
   if (self->info.on_device)
-    add_video_meta (self, *buffer);
+    cuv_buffer_set_layout (*buffer, &self->info, &self->layout);
   return GST_FLOW_OK;
 }
 

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/memory/storage.h"
 
+#include "common/device/counters.h"
+
 struct CuvStorage {
   CuvBlock *block;
+  GBytes *owner; /* of a block that we did not allocate */
 
   GMutex lock; /* never held across a wait, or a map would hold up the other branches of a tee */
   CuvEvent *write;
@@ -68,6 +71,18 @@ copy_mirror (CuvStorage *self, CuvAccess access)
   self->mirror_is_current = TRUE;
 }
 
+static CuvStorage *
+new_storage (CuvBlock *block, CuvEvent *write)
+{
+  CuvStorage *self = g_new0 (CuvStorage, 1);
+
+  self->block = block;
+  self->write = write;
+  g_mutex_init (&self->lock);
+  self->reads = g_ptr_array_new_with_free_func ((GDestroyNotify) cuv_event_unref);
+  return self;
+}
+
 CuvStorage *
 cuv_storage_new (CuvStream *stream, CuvBlockKind kind, gsize size, GError **error)
 {
@@ -76,23 +91,55 @@ cuv_storage_new (CuvStream *stream, CuvBlockKind kind, gsize size, GError **erro
   if (!block)
     return NULL;
 
-  CuvStorage *self = g_new0 (CuvStorage, 1);
-  self->block = block;
-  g_mutex_init (&self->lock);
-  self->reads = g_ptr_array_new_with_free_func ((GDestroyNotify) cuv_event_unref);
-
   /* Device memory exists only from this point of its stream. */
-  if (kind == CUV_BLOCK_DEVICE)
-    self->write = cuv_stream_record (stream);
+  return new_storage (block, kind == CUV_BLOCK_DEVICE ? cuv_stream_record (stream) : NULL);
+}
+
+CuvStorage *
+cuv_storage_new_wrapped (const CuvBlock *foreign, CuvEvent *written, GBytes *owner)
+{
+  CuvBlock *block = g_new (CuvBlock, 1);
+  CuvStorage *self = new_storage (block, cuv_event_ref (written));
+
+  *block = *foreign;
+  cuv_stream_ref (block->stream);
+  self->owner = g_bytes_ref (owner);
   return self;
+}
+
+/* Removes and returns a user that has not finished, if there is one. */
+static CuvEvent *
+pop_pending (CuvStorage *self)
+{
+  if (!cuv_event_is_done (self->write))
+    return g_steal_pointer (&self->write);
+
+  for (guint i = 0; i < self->reads->len; i++) {
+    if (!cuv_event_is_done (self->reads->pdata[i]))
+      return g_steal_pointer (&self->reads->pdata[i]);
+  }
+  return NULL;
 }
 
 void
 cuv_storage_free (CuvStorage *self)
 {
+  g_autoptr (CuvEvent) pending = self->owner ? pop_pending (self) : NULL;
+
+  if (pending) {
+    cuv_event_then (pending, (GDestroyNotify) cuv_storage_free, self);
+    return;
+  }
+
   order_after_users (self, CUV_ACCESS_WRITE, self->block->stream);
   cuv_block_free (self->mirror);
-  cuv_block_free (self->block);
+  if (self->owner) {
+    cuv_stream_unref (self->block->stream);
+    g_free (self->block);
+    g_bytes_unref (self->owner);
+  } else {
+    cuv_block_free (self->block);
+  }
 
   cuv_event_unref (self->mirror_copy);
   cuv_event_unref (self->write);
@@ -163,7 +210,8 @@ cuv_storage_map (CuvStorage *self, CuvAccess access, GError **error)
   if (!visible || !cuv_stream_check (self->block->stream, error))
     return NULL;
   for (guint i = 0; i < pending->len; i++) {
-    if (!cuv_event_sync (pending->pdata[i], error))
+    if (!cuv_stream_count_wait (
+            self->block->stream, CUV_COUNTER_HOST_WAITS, pending->pdata[i], error))
       return NULL;
   }
 

@@ -18,6 +18,10 @@ typedef struct CuvStorage CuvStorage;
 
 CuvStorage *cuv_storage_new (CuvStream *stream, CuvBlockKind kind, gsize size, GError **error);
 
+/* Someone else's memory, which is ready at @written. It holds @owner until its last use has ended.
+ */
+CuvStorage *cuv_storage_new_wrapped (const CuvBlock *foreign, CuvEvent *written, GBytes *owner);
+
 /* Frees the block once its last users have finished, without waiting for them. */
 void cuv_storage_free (CuvStorage *storage);
 

@@ -17,7 +17,7 @@ if not cupti.found()
 endif
 
 audit = executable('audit', 'audit.c', 'watch.c', c_args: cupti_include,
-  dependencies: [gst_deps, libcuv_dep, cupti])
+  dependencies: [gst_deps, private_dep, cupti])
 
 source = 'videotestsrc pattern=ball ! video/x-raw,format=NV12,width=1920,height=1080 ! cuvupload'
 branch = 't. ! cudadilate kernel-width=41 kernel-height=41 ! fakesink async=false'

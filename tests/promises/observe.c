@@ -57,7 +57,8 @@ device_holding (GstBuffer *buffer)
 {
   int id = -1;
 
-  cuPointerGetAttribute (&id, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address_of (buffer));
+  cuPointerGetAttributes (
+      1, &(int){ CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL }, &(void *){ &id }, address_of (buffer));
   return id;
 }
 

@@ -217,7 +217,7 @@ check_import (int device, CUcontext context, Route route)
   standin_hold (stream_of (h, "dilate"));
   g_assert_cmpint (push_on_device (h, &in->image.desc, buffer), ==, GST_FLOW_OK);
 
-  g_assert_cmpuint (standin_count ("cuPointerGetAttribute"), >, 0);
+  g_assert_cmpuint (standin_count ("cuPointerGetAttributes"), >, 0);
   g_assert_cmpuint (
       standin_count (STANDIN_BYTES_ACROSS), ==, route == COPIED_ON_DEVICE ? WIDTH * HEIGHT : 0);
   g_assert_cmpuint (

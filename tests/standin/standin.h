@@ -14,7 +14,9 @@ G_BEGIN_DECLS
 #pragma GCC visibility push(default)
 
 /* Beyond our table: for tests that act as another user of the GPU. */
-#define STANDIN_EXTRA(X) X (cuCtxCreate, "_v2", CUcontext *, guint, CUdevice)
+#define STANDIN_EXTRA(X) \
+  X (cuCtxCreate, "_v2", CUcontext *, guint, CUdevice) \
+  X (cuMemAllocManaged, "", void **, gsize, guint)
 
 #define STANDIN_DECLARE(name, suffix, ...) CUresult name (__VA_ARGS__) __asm__(#name suffix);
 CUV_CUDA_REQUIRED (STANDIN_DECLARE)

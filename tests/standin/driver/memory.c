@@ -13,6 +13,7 @@ typedef enum {
   PAGEABLE, /* not ours */
   PINNED,
   DEVICE,
+  MANAGED,
   DEVICE_ORDERED, /* belongs to the device, not to a context */
 } Kind;
 
@@ -116,6 +117,13 @@ cuMemAlloc (void **data, gsize size)
 }
 
 CUresult
+cuMemAllocManaged (void **data, gsize size, guint flags)
+{
+  ENTER_CONTEXT ();
+  return allocate (data, size, MANAGED);
+}
+
+CUresult
 cuMemFree (CUdeviceptr address)
 {
   ENTER_CONTEXT ();
@@ -152,20 +160,41 @@ cuMemFreeAsync (CUdeviceptr address, CUstream stream)
   return deallocate (address, FALSE, stream);
 }
 
+static CUresult
+describe (const Allocation *a, int attribute, void *value)
+{
+  switch (attribute) {
+    case CU_POINTER_ATTRIBUTE_CONTEXT:
+      *(CUcontext *) value = a->kind == DEVICE_ORDERED ? NULL : a->context;
+      break;
+    case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+      *(guint *) value = a->kind == PINNED ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+      break;
+    case CU_POINTER_ATTRIBUTE_IS_MANAGED:
+      *(guint *) value = a->kind == MANAGED;
+      break;
+    case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+      *(int *) value = a->context->device;
+      break;
+    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+      *(CUdeviceptr *) value = a->start;
+      break;
+    default:
+      REQUIRE (attribute == CU_POINTER_ATTRIBUTE_RANGE_SIZE, CUDA_ERROR_INVALID_VALUE);
+      *(gsize *) value = a->size;
+  }
+  return CUDA_SUCCESS;
+}
+
+/* As in the real driver, an unknown address is no error. */
 CUresult
-cuPointerGetAttribute (void *value, int attribute, CUdeviceptr address)
+cuPointerGetAttributes (guint n, const int *attributes, void **values, CUdeviceptr address)
 {
   Allocation allocation = find (address);
 
   ENTER ();
-  if (allocation.kind == PAGEABLE)
-    return CUDA_ERROR_INVALID_VALUE;
-  if (attribute == CU_POINTER_ATTRIBUTE_CONTEXT) {
-    *(CUcontext *) value = allocation.kind == DEVICE_ORDERED ? NULL : allocation.context;
-    return CUDA_SUCCESS;
-  }
-  REQUIRE (attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CUDA_ERROR_INVALID_VALUE);
-  *(int *) value = allocation.context->device;
+  for (guint i = 0; allocation.kind != PAGEABLE && i < n; i++)
+    TRY (describe (&allocation, attributes[i], values[i]));
   return CUDA_SUCCESS;
 }
 

@@ -135,6 +135,14 @@ cuStreamCreate (CUstream *out, guint flags)
 }
 
 CUresult
+cuStreamGetCtx (CUstream stream, CUcontext *context)
+{
+  ENTER_CONTEXT ();
+  *context = (guintptr) stream <= LAST_DEFAULT_STREAM ? current_context () : stream->context;
+  return CUDA_SUCCESS;
+}
+
+CUresult
 cuStreamDestroy (CUstream stream)
 {
   ENTER_STREAM (stream);

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* libcuv: GPU frames into and out of gst-cudavision pipelines. Call gst_init() first. */
+#pragma once
+
+#include "cuv-context.h"
+#include "cuv-device.h"
+#include "cuv-error.h"
+#include "cuv-frame.h"
+#include "cuv-source.h"
+#include "cuv-stats.h"

@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "config.h"
+
+#include "gst/station.h"
+
+#include "common/memory/nvcodec.h"
+#include "common/memory/stats.h"
+
+#if CUV_HAVE_NVTX
+#include <nvtx3/nvToolsExt.h>
+#else
+#define nvtxRangePushA(name)
+#define nvtxRangePop()
+#endif
+
+GST_DEBUG_CATEGORY_STATIC (cuv_stats_debug);
+#define GST_CAT_DEFAULT cuv_stats_debug
+
+void
+cuv_element_class_add_pads (gpointer klass, const char *sink_caps, const char *src_caps)
+{
+  g_autoptr (GstCaps) sink = gst_caps_from_string (sink_caps);
+  g_autoptr (GstCaps) src = gst_caps_from_string (src_caps);
+
+  gst_element_class_add_pad_template (
+      klass, gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, sink));
+  gst_element_class_add_pad_template (
+      klass, gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, src));
+}
+
+void
+cuv_element_post_error (gpointer element, const GError *error)
+{
+  GQuark domain = GST_RESOURCE_ERROR;
+  int code = GST_RESOURCE_ERROR_FAILED;
+
+  if (g_error_matches (error, CUV_ERROR, CUV_ERROR_NO_DEVICE)) {
+    code = GST_RESOURCE_ERROR_NOT_FOUND;
+  } else if (g_error_matches (error, CUV_ERROR, CUV_ERROR_NO_MEMORY)) {
+    code = GST_RESOURCE_ERROR_NO_SPACE_LEFT;
+  } else if (g_error_matches (error, CUV_ERROR, CUV_ERROR_SETTINGS)) {
+    code = GST_RESOURCE_ERROR_SETTINGS;
+  } else if (g_error_matches (error, CUV_ERROR, CUV_ERROR_BAD_FRAME)) {
+    domain = GST_STREAM_ERROR;
+    code = GST_STREAM_ERROR_FORMAT;
+  }
+  gst_element_message_full (element, GST_MESSAGE_ERROR, domain, code,
+      g_strconcat (error->message, ".", NULL), NULL, __FILE__, GST_FUNCTION, __LINE__);
+}
+
+void
+cuv_station_install_properties (GObjectClass *klass)
+{
+  const GParamFlags settable = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
+
+  g_object_class_install_property (klass, CUV_PROP_DEVICE_ID,
+      g_param_spec_int ("cuda-device-id", "CUDA device ID",
+          "The GPU to use. -1 follows the application's context or the neighbouring elements, "
+          "or else takes GPU 0, or the CPU if there is no GPU",
+          CUV_DEVICE_AUTO, G_MAXINT, CUV_DEVICE_AUTO, settable | GST_PARAM_MUTABLE_READY));
+  g_object_class_install_property (klass, CUV_PROP_STATS,
+      g_param_spec_boxed ("stats", "Statistics",
+          "Frames, allocations, host waits, bytes copied and nanoseconds on the device, "
+          "since the element last started",
+          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+  g_object_class_install_property (klass, CUV_PROP_MEASURE_TIME,
+      g_param_spec_boolean ("measure-time", "Measure time",
+          "Time each frame on the device, for the stats property", FALSE,
+          settable | GST_PARAM_MUTABLE_PLAYING));
+
+  GST_DEBUG_CATEGORY_INIT (cuv_stats_debug, "cuvstats", 0, "CUDA vision devices and statistics");
+}
+
+static GstStructure *
+new_stats (CuvStation *self)
+{
+  GST_OBJECT_LOCK (self->element);
+  CuvCounters counters =
+      self->lane ? cuv_stream_counters (cuv_lane_stream (self->lane)) : self->last_run;
+  GST_OBJECT_UNLOCK (self->element);
+  return cuv_stats_new (&counters);
+}
+
+void
+cuv_station_set_property (CuvStation *self, guint id, const GValue *value)
+{
+  if (id == CUV_PROP_DEVICE_ID)
+    cuv_choice_set_property (G_OBJECT (self->element), &self->choice, value);
+  else
+    g_atomic_int_set (&self->measure_time, g_value_get_boolean (value));
+}
+
+void
+cuv_station_get_property (CuvStation *self, guint id, GValue *value)
+{
+  if (id == CUV_PROP_DEVICE_ID)
+    cuv_choice_get_property (G_OBJECT (self->element), &self->choice, value);
+  else if (id == CUV_PROP_STATS)
+    g_value_take_boxed (value, new_stats (self));
+  else
+    g_value_set_boolean (value, g_atomic_int_get (&self->measure_time));
+}
+
+void
+cuv_station_init (CuvStation *self, GstElement *element)
+{
+  *self = (CuvStation){ element, { .requested = CUV_DEVICE_AUTO } };
+}
+
+/* Takes @error, and is TRUE if there is none. */
+static gboolean
+report (CuvStation *self, GError *error)
+{
+  if (!error)
+    return TRUE;
+  cuv_element_post_error (self->element, error);
+  g_error_free (error);
+  return FALSE;
+}
+
+gboolean
+cuv_station_start (CuvStation *self)
+{
+  GError *error = NULL;
+
+  cuv_choice_start (self->element, &self->choice, &error);
+  return report (self, error);
+}
+
+gboolean
+cuv_station_open (CuvStation *self, GError **error)
+{
+  if (self->lane)
+    return TRUE;
+
+  CuvDevice *device = cuv_choice_settle (self->element, &self->choice, error);
+  CuvLane *lane = device ? cuv_lane_new (device, error) : NULL;
+  if (!lane)
+    return FALSE;
+
+  GST_INFO_OBJECT (self->element, "on device %d, %s", cuv_device_info (device)->id,
+      cuv_device_info (device)->name);
+  GST_OBJECT_LOCK (self->element);
+  self->lane = lane;
+  GST_OBJECT_UNLOCK (self->element);
+  return TRUE;
+}
+
+void
+cuv_station_stop (CuvStation *self)
+{
+  g_autoptr (CuvLane) lane = self->lane;
+
+  cuv_choice_stop (self->element, &self->choice);
+  if (!lane)
+    return;
+
+  cuv_lane_finish (lane, NULL);
+  GST_OBJECT_LOCK (self->element);
+  self->last_run = cuv_stream_counters (cuv_lane_stream (lane));
+  self->lane = NULL;
+  GST_OBJECT_UNLOCK (self->element);
+
+  g_autoptr (GstStructure) stats = new_stats (self);
+  GST_INFO_OBJECT (self->element, "%" GST_PTR_FORMAT, stats);
+}
+
+void
+cuv_station_begin_frame (CuvStation *self, GstBuffer *input)
+{
+  nvtxRangePushA (GST_OBJECT_NAME (self->element));
+  cuv_nvcodec_warn_if_unknown (self->element, input);
+  cuv_lane_set_timed (self->lane,
+      g_atomic_int_get (&self->measure_time) ||
+          gst_debug_category_get_threshold (cuv_stats_debug) >= GST_LEVEL_INFO);
+}
+
+gboolean
+cuv_station_end_frame (CuvStation *self, GError *error)
+{
+  cuv_lane_submit (self->lane, error ? NULL : &error);
+  cuv_stream_count (cuv_lane_stream (self->lane), CUV_COUNTER_FRAMES, 1);
+  nvtxRangePop ();
+  return report (self, error);
+}
+
+void
+cuv_station_drain (CuvStation *self)
+{
+  GError *error = NULL;
+
+  if (self->lane)
+    cuv_lane_finish (self->lane, &error);
+  report (self, error);
+}
