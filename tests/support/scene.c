@@ -3,6 +3,7 @@
 
 #include <gst/app/gstappsink.h>
 #include <math.h>
+#include <string.h>
 
 #include "tests/support/harness.h"
 
@@ -102,8 +103,8 @@ encode (const CuvImageDesc *desc, int c, const guint8 *rgb)
   return 128 + chroma * (color->limited_range ? 224.0 / 255 : 1);
 }
 
-Picture *
-scene_render (const Picture *rgb, const CuvImageDesc *desc)
+static Picture *
+render_pixels (const Picture *rgb, const CuvImageDesc *desc)
 {
   const CuvFormat *format = desc->format;
   CuvChannel source = cuv_image_channel (&rgb->image, 0);
@@ -126,6 +127,31 @@ scene_render (const Picture *rgb, const CuvImageDesc *desc)
 
         picture_set (picture, c, x, y, scale * encode (desc, c, pixel));
       }
+    }
+  }
+  return picture;
+}
+
+/* The mirrored scene repeats, so most of a large picture is a copy. */
+Picture *
+scene_render (const Picture *rgb, const CuvImageDesc *desc)
+{
+  CuvImageDesc period = *desc;
+
+  period.width = MIN (desc->width, 2 * rgb->image.desc.width);
+  period.height = MIN (desc->height, 2 * rgb->image.desc.height);
+
+  g_autoptr (Picture) tile = render_pixels (rgb, &period);
+  Picture *picture = picture_new (desc);
+
+  for (int p = 0; p < desc->format->n_planes; p++) {
+    int bytes = cuv_plane_row_bytes (desc, p), tile_bytes = cuv_plane_row_bytes (&period, p);
+
+    for (int y = 0; y < cuv_plane_rows (desc, p); y++) {
+      const guint8 *from = cuv_plane_row (tile->image.planes[p], y % cuv_plane_rows (&period, p));
+
+      for (int x = 0; x < bytes; x += tile_bytes)
+        memcpy (cuv_plane_row (picture->image.planes[p], y) + x, from, MIN (tile_bytes, bytes - x));
     }
   }
   return picture;
