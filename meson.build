@@ -55,6 +55,7 @@ configure_file(output: 'config.h', configuration: config)
 subdir('common')
 subdir('kernels')
 subdir('gst')
+subdir('examples')
 if not get_option('tests').disabled()
   subdir('tests')
 endif

@@ -1,0 +1,28 @@
+extract_deps = [
+  dependency('gstreamer-app-1.0', version: gst_req, include_type: 'system', required: false),
+  dependency('libjpeg', include_type: 'system', required: false),
+]
+have_extract = extract_deps[0].found() and extract_deps[1].found()
+if not have_extract
+  summary('cuv-extract', 'not built: it needs libjpeg and gstreamer-app')
+  subdir_done()
+endif
+
+extract_list_source = files('list.c')
+extract = executable('cuv-extract',
+  'chain.c',
+  'decoder.c',
+  'encode.c',
+  'gpus.c',
+  'main.c',
+  'options.c',
+  'pipeline.c',
+  'progress.c',
+  'store.c',
+  'video.c',
+  'worker.c',
+  extract_list_source,
+  include_directories: root_inc,
+  dependencies: [gst_deps, extract_deps],
+  install: true,
+)

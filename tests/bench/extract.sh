@@ -1,0 +1,29 @@
+#!/bin/bash
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# extract.sh VIDEO COUNT [OPTION...]: times cuv-extract, start-up included, on a list of COUNT links
+# to VIDEO. It writes JPEG flow at --ns=256 under $TMPDIR. The target is for an H100 and 16 cores.
+set -euo pipefail
+[ $# -ge 2 ] || { echo "usage: $0 VIDEO COUNT [OPTION...]" >&2; exit 2; }
+
+target=3000
+build=${BUILD:-$(dirname "$0")/../../build}
+video=$(realpath -e "$1")
+count=$2
+shift 2
+
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+for ((i = 0; i < count; i++)); do
+  ln -s "$video" "$folder/$i.${video##*.}"
+  echo "$folder/$i.${video##*.}"
+done >"$folder/list.txt"
+
+export GST_PLUGIN_PATH=${GST_PLUGIN_PATH:-$build/gst} LC_ALL=C
+TIMEFORMAT='%R %U %S'
+{ time "$build/examples/extract/cuv-extract" "$folder/list.txt" -o="$folder/out" -s=1 -b=20 \
+  --ns=256 "$@" 2>&3; } 3>&2 2>"$folder/time"
+
+awk -v flows="$(find "$folder/out" -name 'flow_y_*' | wc -l)" -v target=$target '{
+  printf "With start-up: %.0f flows a second (target %d at balanced), on %.1f cores.\n",
+    flows / $1, target, ($2 + $3) / $1
+}' "$folder/time"
