@@ -71,6 +71,7 @@ struct _CuvFlowTvl1 {
   CuvTvl1Direction direction; /* tvl1's */
   CuvFrameInfo flow_info;
   CuvPool *flows;
+  GstClockTime previous_pts;
 };
 
 G_DEFINE_TYPE (CuvFlowTvl1, cuv_flow_tvl1, CUV_TYPE_FILTER)
@@ -146,10 +147,15 @@ cuv_flow_tvl1_process (CuvFilter *filter, GstBuffer *buffer, GstBuffer *same, GE
       !acquire_flow (self, CUV_TVL1_BACKWARD, &backward, &backward_image, error))
     return GST_FLOW_ERROR;
 
-  if (forward || backward)
-    cuv_buffer_set_flow (buffer, forward, backward);
-  else
+  if (forward || backward) {
+    CuvFlowMeta *meta = cuv_buffer_set_flow (buffer, forward, backward);
+
+    meta->previous_pts = self->previous_pts;
+    meta->pts = GST_BUFFER_PTS (buffer);
+  } else {
     cuv_buffer_remove_flow (buffer);
+  }
+  self->previous_pts = GST_BUFFER_PTS (buffer);
 
   if (!cuv_lane_read (filter->lane, buffer, &filter->in_info, &frame, error))
     return GST_FLOW_ERROR;

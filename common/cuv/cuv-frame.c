@@ -99,6 +99,20 @@ cuv_buffer_has_flow (GstBuffer *buffer, CuvFlowDirection direction)
   return find_field (buffer, direction) != NULL;
 }
 
+gboolean
+cuv_buffer_get_flow_span (GstBuffer *buffer, GstClockTime *previous_pts, GstClockTime *pts)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer), FALSE);
+
+  const CuvFlowMeta *flow = cuv_buffer_get_flow (buffer);
+
+  if (previous_pts)
+    *previous_pts = flow ? flow->previous_pts : GST_CLOCK_TIME_NONE;
+  if (pts)
+    *pts = flow ? flow->pts : GST_CLOCK_TIME_NONE;
+  return flow != NULL;
+}
+
 CuvFrame *
 cuv_frame_new_flow (GstBuffer *buffer, CuvFlowDirection direction, GError **error)
 {

@@ -59,6 +59,20 @@ CuvFrame *cuv_frame_new_flow (GstBuffer *buffer, CuvFlowDirection direction, GEr
 gboolean cuv_buffer_has_flow (GstBuffer *buffer, CuvFlowDirection direction);
 
 /**
+ * cuv_buffer_get_flow_span:
+ * @buffer: any buffer
+ * @previous_pts: (out) (optional): the timestamp of the earlier of the flow's two frames
+ * @pts: (out) (optional): that of the later, which is @buffer's own unless it has been retimed
+ *
+ * Flow spans more than one frame's duration where frames were dropped before cudaflowtvl1: divide
+ * it by the difference to get a speed. A frame that had no timestamp gives GST_CLOCK_TIME_NONE.
+ *
+ * Returns: whether @buffer carries flow. If not, both are GST_CLOCK_TIME_NONE.
+ */
+gboolean cuv_buffer_get_flow_span (
+    GstBuffer *buffer, GstClockTime *previous_pts, GstClockTime *pts);
+
+/**
  * cuv_frame_begin_read:
  * @frame: a frame that is not between a begin and an end
  * @stream: (nullable): a cudaStream_t or CUstream of the frame's device, which must exist until the

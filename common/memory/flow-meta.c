@@ -45,7 +45,13 @@ flow_transform (GstBuffer *dest, GstMeta *meta, GstBuffer *buffer, GQuark type, 
     return FALSE;
   if (((GstMetaTransformCopy *) data)->region)
     return TRUE;
-  return cuv_buffer_set_flow (dest, flow->forward, flow->backward) != NULL;
+
+  CuvFlowMeta *copy = cuv_buffer_set_flow (dest, flow->forward, flow->backward);
+  if (!copy)
+    return FALSE;
+  copy->previous_pts = flow->previous_pts;
+  copy->pts = flow->pts;
+  return TRUE;
 }
 
 static gpointer
@@ -67,6 +73,7 @@ cuv_buffer_set_flow (GstBuffer *buffer, GstBuffer *forward, GstBuffer *backward)
     flow = (CuvFlowMeta *) gst_buffer_add_meta (buffer, g_once (&info, register_info, NULL), NULL);
   gst_buffer_replace (&flow->forward, forward);
   gst_buffer_replace (&flow->backward, backward);
+  flow->previous_pts = flow->pts = GST_CLOCK_TIME_NONE;
   return flow;
 }
 

@@ -13,12 +13,16 @@ typedef struct {
 
   GstBuffer *forward; /* this (x + u, y + v) = previous (x, y) */
   GstBuffer *backward; /* previous (x + u, y + v) = this (x, y) */
+
+  /* The PTS of the previous frame and of this one, as the flow's maker saw them. */
+  GstClockTime previous_pts, pts;
 } CuvFlowMeta;
 
 #define CUV_FLOW_META_API_TYPE (cuv_flow_meta_api_get_type ())
 GType cuv_flow_meta_api_get_type (void);
 
-/* Replaces any flow that the writable @buffer has, and refs the fields. */
+/* Replaces any flow that the writable @buffer has, and refs the fields. It has no timestamps yet.
+ */
 CuvFlowMeta *cuv_buffer_set_flow (GstBuffer *buffer, GstBuffer *forward, GstBuffer *backward);
 
 void cuv_buffer_remove_flow (GstBuffer *buffer);

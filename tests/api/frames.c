@@ -108,6 +108,30 @@ test_read_flow (void)
   assert_message (error, CUV_ERROR_BAD_FRAME, "*read-only*");
 }
 
+/* The span survives an element that copies the meta. */
+static void
+test_flow_span (void)
+{
+  const GstClockTime times[] = { 7, 40, 173, GST_CLOCK_TIME_NONE, 200 };
+  CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_GRAY8, WIDTH, HEIGHT);
+  g_autoptr (Picture) picture = picture_new (&desc);
+  g_autoptr (GstHarness) h =
+      harness_new ("cuvupload ! cudaflowtvl1 scales=1 warps=1 iterations=1 ! cudadilate");
+
+  for (guint i = 0; i < G_N_ELEMENTS (times); i++) {
+    GstBuffer *in = harness_buffer (picture);
+    GstClockTime previous_pts, pts;
+
+    GST_BUFFER_PTS (in) = times[i];
+    g_assert_cmpint (harness_push_buffer (h, &desc, in), ==, GST_FLOW_OK);
+
+    g_autoptr (GstBuffer) out = gst_harness_pull (h);
+    g_assert_cmpint (cuv_buffer_get_flow_span (out, &previous_pts, &pts), ==, i > 0);
+    g_assert_cmpuint (previous_pts, ==, i > 0 ? times[i - 1] : GST_CLOCK_TIME_NONE);
+    g_assert_cmpuint (pts, ==, i > 0 ? times[i] : GST_CLOCK_TIME_NONE);
+  }
+}
+
 static void
 test_system_memory_is_refused (void)
 {
@@ -325,6 +349,7 @@ main (int argc, char **argv)
   harness_init (&argc, &argv);
   g_test_add_func ("/frame/every-format", test_read_every_format);
   g_test_add_func ("/frame/flow", test_read_flow);
+  g_test_add_func ("/flow-span", test_flow_span);
   g_test_add_func ("/frame/system-memory-is-refused", test_system_memory_is_refused);
   g_test_add_func ("/source/pool", test_pool_is_filled_and_reused);
   g_test_add_func ("/source/wrap", test_wrap);
