@@ -1,1 +1,2 @@
+subdir('embedding')
 subdir('extract')

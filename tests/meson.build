@@ -98,4 +98,5 @@ endforeach
 subdir('api')
 subdir('audit')
 subdir('bench')
+subdir('nvcodec')
 subdir('reference')

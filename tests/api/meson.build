@@ -12,3 +12,24 @@ if 'standin' in backends
   test('api-ordering', executable('ordering', 'ordering.c', dependencies: [app_dep, observer_dep]),
     suite: 'standin', env: backends['standin'], depends: test_needs['standin'], timeout: 300)
 endif
+
+# For the CPU, the distribution's interpreter has PyGObject; for a GPU, the user's has PyTorch.
+interpreters = {'cpu': find_program('/usr/bin/python3', 'python3'), 'gpu': python}
+python_env = {
+  'PYTHONPATH': meson.project_build_root() / 'python',
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'GI_TYPELIB_PATH': meson.project_build_root() / 'common',
+}
+foreach backend, program : interpreters
+  env = backends[backend] + python_env
+  needs = [plugin, libcuv] + (have_python ? [gir, python_module] : [])
+
+  if have_python
+    test('api-python', program, args: files('test_python.py'), suite: backend, env: env,
+      depends: needs, timeout: 300)
+  endif
+  test('api-examples', with_display,
+    args: [backend == 'gpu' ? 'gpu' : 'virtual', program.full_path(), files('test_examples.py'),
+      meson.project_build_root() / 'examples/embedding'],
+    suite: backend, env: env, depends: [needs, embedding_examples], timeout: 300)
+endforeach

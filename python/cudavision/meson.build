@@ -1,0 +1,15 @@
+package_dir = interpreter.get_install_dir(pure: false) / 'cudavision'
+
+# Copies, so that PYTHONPATH=build/python works.
+foreach file : ['__init__.py', '_dlpack.pyi', 'py.typed']
+  configure_file(input: file, output: file, copy: true, install_dir: package_dir)
+endforeach
+
+# On the stable ABI: one build serves every later Python.
+python_module = shared_module('_dlpack', '_dlpack.c',
+  name_prefix: '',
+  name_suffix: 'abi3.so',
+  dependencies: python_dep.partial_dependency(compile_args: true, includes: true).as_system(),
+  install: true,
+  install_dir: package_dir,
+)

@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Runs the programs of examples/embedding, from the build folder that the argument names."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from importlib.util import find_spec
+from pathlib import Path
+
+BUILT = Path(sys.argv.pop(1))
+SOURCES = Path(__file__).parents[2] / "examples/embedding"
+ON_GPU = os.environ.get("CUV_BACKEND") == "cuda"
+
+
+def run(*command):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=200)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+class Examples(unittest.TestCase):
+    def program(self, name):
+        if not (BUILT / name).exists():
+            self.skipTest(f"{name} was not built")
+        return BUILT / name
+
+    def assert_rings_moved_left(self, output):
+        flows, u, v = re.fullmatch(r"(\d+) flows, mean motion (\S+) (\S+) .*\n", output).groups()
+        self.assertEqual(flows, "29")
+        self.assertAlmostEqual(float(u), -2, delta=0.15)
+        self.assertAlmostEqual(float(v), 0, delta=0.15)
+
+    @unittest.skipUnless(ON_GPU, "needs a GPU")
+    def test_flow_to_kernel(self):
+        self.assert_rings_moved_left(run(self.program("flow-to-kernel")))
+
+    @unittest.skipUnless(find_spec("torch") and find_spec("gi"), "needs PyTorch and PyGObject")
+    def test_flow_to_torch(self):
+        self.assert_rings_moved_left(run(sys.executable, SOURCES / "flow_to_torch.py"))
+
+    @unittest.skipUnless(ON_GPU, "needs a GPU")
+    def test_buffer_to_screen(self):
+        run(self.program("buffer-to-screen"), "10")
+        with tempfile.NamedTemporaryFile() as file:
+            run(self.program("buffer-to-screen"), "12", f"cuvdownload ! filesink location={file.name}")
+            frames = file.read()
+        self.assertEqual(len(frames), 12 * 640 * 480 * 4)
+        for frame in range(12):
+            row = bytes(c % 256 for x in range(640) for c in (x + 4 * frame, 300, x ^ 300, 255))
+            self.assertEqual(frames[(frame * 480 + 300) * len(row) :][: len(row)], row)
+
+    def test_four_cameras(self):
+        cameras = [f"videotestsrc is-live=true num-buffers={count}" for count in (3, 4, 5, 6)]
+        lines = run(self.program("four-cameras"), *cameras).splitlines()[-5:]
+        for camera, line in enumerate(lines[:4]):
+            self.assertRegex(line, rf"camera {camera}: {camera + 3} frames, (?!0\.00)")
+        self.assertRegex(lines[4], " 0 bytes to the host")
+
+    @unittest.skipIf(ON_GPU, "runs on a virtual screen")
+    def test_in_a_window(self):
+        red = "videotestsrc pattern=red ! video/x-raw,format=RGBA"
+        program = subprocess.Popen([self.program("in-a-window"), red])
+        self.addCleanup(program.wait)
+        self.addCleanup(program.kill)
+
+        points = "%[hex:p{20,20}] %[hex:p{45,45}] %[hex:p{355,275}] %[hex:p{380,300}]"
+        deadline = time.monotonic() + 60
+        while (
+            seen := run("import", "-window", "root", "-depth", "8", "-format", points, "info:")
+        ) != "204080 FF0000 FF0000 204080":
+            self.assertLess(time.monotonic(), deadline, f"the window shows {seen}")
+
+
+if __name__ == "__main__":
+    if ON_GPU and not os.path.exists("/dev/nvidiactl") and not os.path.exists("/dev/nvmap"):
+        print("SKIP: there is no GPU")
+        sys.exit(77)
+    unittest.main(verbosity=2)
