@@ -4,6 +4,37 @@
 
 #include "kernels/kernel.cuh"
 
+/* @N words that move in one access. */
+template <int N> struct alignas (4 * N) Words {
+  uint32_t word[N];
+};
+
+/* Exchanges the lanes and the words of a square of keys. */
+CUV_DEVICE Words<1>
+transpose (Words<1> square)
+{
+  return square;
+}
+
+CUV_DEVICE Words<2>
+transpose (Words<2> square)
+{
+  const uint32_t *w = square.word;
+
+  return { { __byte_perm (w[0], w[1], 0x5410), __byte_perm (w[0], w[1], 0x7632) } };
+}
+
+CUV_DEVICE Words<4>
+transpose (Words<4> square)
+{
+  const uint32_t *w = square.word;
+  const uint32_t a = __byte_perm (w[0], w[1], 0x5140), b = __byte_perm (w[0], w[1], 0x7362);
+  const uint32_t c = __byte_perm (w[2], w[3], 0x5140), d = __byte_perm (w[2], w[3], 0x7362);
+
+  return { { __byte_perm (a, c, 0x5410), __byte_perm (a, c, 0x7632), __byte_perm (b, d, 0x5410),
+      __byte_perm (b, d, 0x7632) } };
+}
+
 /* The keys of one word. `|` is their maximum, as it would be for a binary picture. */
 template <int Size> struct Keys {
   uint32_t word;

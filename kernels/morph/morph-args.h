@@ -26,23 +26,25 @@ typedef struct {
   int shared_pitch; /* in words */
 } CuvMorphRectArgs;
 
-/* morph-mask.cu: a thread filters one word, in a number of rows. The mask is cut into pieces, for
- * each of which the block's tile and its halo fit in shared memory. */
+/* morph-mask.cu: a thread filters a few rows of one column of the shared tile. A column is a
+ * sample, or a whole pixel if that is a word. The mask is cut into pieces, for each of which the
+ * block's columns and their halo fit in shared memory. */
 #define CUV_MORPH_MASK_ROWS 16
 #define CUV_MORPH_MASK_WARPS 4
 #define CUV_MORPH_MASK_PITCH 80 /* words */
-#define CUV_MORPH_MASK_MAX_PIECES 18
+#define CUV_MORPH_MASK_MAX_PIECES 48
 
 /* Two runs of one length, which share the work of sliding. Most masks are symmetric. */
 typedef struct {
-  uint16_t offsets[2]; /* of each run's first byte in the shared tile, for the block's first word */
+  uint16_t
+      offsets[2]; /* of each run's first word in the shared tile, for the block's first column */
   uint32_t length;
 } CuvMorphRunPair;
 
 typedef struct {
-  int x, y; /* of the shared tile from the block's own, in bytes (a multiple of 16) and rows */
-  int vectors, rows; /* the size of the shared tile */
-  int first_pair, end_pair;
+  int16_t x, y; /* of the shared tile from the block's own, in columns (a multiple of 4) and rows */
+  uint16_t vectors, rows; /* the size of the shared tile */
+  uint16_t first_pair, end_pair;
 } CuvMorphPiece;
 
 typedef struct {

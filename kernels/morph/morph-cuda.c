@@ -9,14 +9,14 @@
 /* Any GPU allows this much a block. More would leave room for too few blocks. */
 #define MASK_SHARED_BYTES (48 * 1024)
 #define MASK_PITCH_BYTES (4 * CUV_MORPH_MASK_PITCH)
-#define MASK_TILE_BYTES (4 * WARP)
 #define MASK_TILE_ROWS (CUV_MORPH_MASK_ROWS * CUV_MORPH_MASK_WARPS)
 
-/* The most that a piece of a mask can be. It may start anywhere in a vector of 16 bytes. */
-#define PIECE_WIDTH(step) ((MASK_PITCH_BYTES - MASK_TILE_BYTES - 16) / (step) + 1)
+/* The most that a piece of a mask can be, at @stride columns a pixel. It may start anywhere in a
+ * vector of 4 columns. */
+#define PIECE_WIDTH(stride) ((CUV_MORPH_MASK_PITCH - WARP - 3) / (stride) + 1)
 #define PIECE_HEIGHT (MASK_SHARED_BYTES / MASK_PITCH_BYTES - MASK_TILE_ROWS + 1)
 #define PIECES(size) ((CUV_MORPH_MAX_SIZE - 1) / (size) + 1)
-G_STATIC_ASSERT (PIECES (PIECE_WIDTH (4)) * PIECES (PIECE_HEIGHT) <= CUV_MORPH_MASK_MAX_PIECES);
+G_STATIC_ASSERT (PIECES (PIECE_WIDTH (3)) * PIECES (PIECE_HEIGHT) <= CUV_MORPH_MASK_MAX_PIECES);
 
 extern const CuvModule cuv_module_morph_3x3, cuv_module_morph_mask, cuv_module_morph_rect;
 
@@ -114,27 +114,25 @@ clip_run (CuvMorphRun *run, const Box *box)
   return run->length > 0 && run->x >= box->left && run->x < box->right;
 }
 
-/* Puts a run with the last one if that is as long and alone. A run alone is paired with itself. */
-static void
-add_run (GArray *pairs, const CuvMorphPiece *piece, guint16 offset, guint length)
+/* Takes the next two of @runs if they are equally long, and otherwise the halves of the next. */
+static guint
+pair_runs (const GArray *runs, guint first, CuvMorphRun pair[2])
 {
-  CuvMorphRunPair pair = { { offset, offset }, length };
+  pair[0] = g_array_index (runs, CuvMorphRun, first);
+  pair[1] = g_array_index (runs, CuvMorphRun, MIN (first + 1, runs->len - 1));
+  if (first + 1 < runs->len && pair[0].length == pair[1].length)
+    return 2;
 
-  if ((int) pairs->len > piece->first_pair) {
-    CuvMorphRunPair *last = &g_array_index (pairs, CuvMorphRunPair, pairs->len - 1);
-
-    if (last->length == length && last->offsets[0] == last->offsets[1]) {
-      last->offsets[1] = offset;
-      return;
-    }
-  }
-  g_array_append_val (pairs, pair);
+  int half = pair[0].length / 2;
+  pair[0].length -= half;
+  pair[1] = (CuvMorphRun){ pair[0].x, pair[0].y + half, pair[0].length };
+  return 1;
 }
 
 /* Adds the part of the mask that lies in @box, if there is any. */
 static void
-add_piece (
-    CuvMorphMaskArgs *args, GArray *pairs, const CuvFootprint *footprint, int step, const Box *box)
+add_piece (CuvMorphMaskArgs *args, GArray *pairs, const CuvFootprint *footprint, int stride,
+    const Box *box)
 {
   g_autoptr (GArray) clipped = g_array_new (FALSE, FALSE, sizeof (CuvMorphRun));
   Box used = { G_MAXINT, G_MAXINT, 0, 0 };
@@ -151,18 +149,21 @@ add_piece (
   if (clipped->len == 0)
     return;
 
-  int x = (used.left - footprint->anchor_x) * step & -16;
-  int last_byte = (used.right - 1 - footprint->anchor_x) * step - x;
-  CuvMorphPiece piece = { x, used.top - footprint->anchor_y, (MASK_TILE_BYTES + last_byte) / 16 + 1,
-    MASK_TILE_ROWS + used.bottom - used.top - 1, pairs->len };
+  int x = (used.left - footprint->anchor_x) * stride & -4;
+  int halo = (used.right - 1 - footprint->anchor_x) * stride - x;
+  CuvMorphPiece piece = { (gint16) x, (gint16) (used.top - footprint->anchor_y),
+    cuv_div_up (WARP + halo, 4), MASK_TILE_ROWS + used.bottom - used.top - 1, pairs->len };
 
   g_array_sort (clipped, cuv_morph_run_compare);
-  for (guint i = 0; i < clipped->len; i++) {
-    const CuvMorphRun *run = &g_array_index (clipped, CuvMorphRun, i);
+  for (guint i = 0; i < clipped->len;) {
+    CuvMorphRun runs[2];
 
-    add_run (pairs, &piece,
-        (run->y - used.top) * MASK_PITCH_BYTES + (run->x - footprint->anchor_x) * step - x,
-        run->length);
+    i += pair_runs (clipped, i, runs);
+    CuvMorphRunPair pair = { .length = runs[0].length };
+    for (int k = 0; k < 2; k++)
+      pair.offsets[k] = (runs[k].y - used.top) * CUV_MORPH_MASK_PITCH +
+          (runs[k].x - footprint->anchor_x) * stride - x;
+    g_array_append_val (pairs, pair);
   }
   piece.end_pair = pairs->len;
   args->pieces[args->n_pieces++] = piece;
@@ -176,17 +177,23 @@ even_share (int size, int most)
 }
 
 static gboolean
+is_packed (const CuvMorphPlane *plane)
+{
+  return plane->filtered != G_MAXUINT32;
+}
+
+static gboolean
 plan_mask (Filter *self, CuvStream *stream, const CuvFootprint *footprint,
     const CuvMorphPlane *plane, GError **error)
 {
-  const int width = even_share (footprint->width, PIECE_WIDTH (plane->step));
+  const int stride = plane->step == 4 ? 1 : plane->step / plane->lane_bytes;
+  const int width = even_share (footprint->width, PIECE_WIDTH (stride));
   const int height = even_share (footprint->height, PIECE_HEIGHT);
   g_autoptr (GArray) pairs = g_array_new (FALSE, FALSE, sizeof (CuvMorphRunPair));
 
   for (int y = 0; y < footprint->height; y += height) {
     for (int x = 0; x < footprint->width; x += width)
-      add_piece (
-          &self->args.mask, pairs, footprint, plane->step, &(Box){ x, y, x + width, y + height });
+      add_piece (&self->args.mask, pairs, footprint, stride, &(Box){ x, y, x + width, y + height });
   }
 
   self->base.block =
@@ -195,7 +202,7 @@ plan_mask (Filter *self, CuvStream *stream, const CuvFootprint *footprint,
     return FALSE;
 
   self->args.mask.pairs = (const CuvMorphRunPair *) self->base.block->data;
-  self->launch = cuv_launch_2d (cuv_div_up (plane->row_bytes, 4),
+  self->launch = cuv_launch_2d (cuv_div_up (plane->row_bytes, is_packed (plane) ? 8 : 4),
       cuv_div_up (plane->rows, CUV_MORPH_MASK_ROWS), WARP, CUV_MORPH_MASK_WARPS);
   self->launch.shared_bytes = (MASK_TILE_ROWS + height - 1) * MASK_PITCH_BYTES;
   return TRUE;
@@ -219,7 +226,7 @@ cuv_morph_filter_new_cuda (
     plan_rect (self, footprint, plane);
   } else {
     module = &cuv_module_morph_mask;
-    family = plane->step == 4 ? "mask_aligned" : "mask";
+    family = is_packed (plane) ? "mask_luma" : plane->step == 4 ? "mask_word" : "mask";
     if (!plan_mask (self, stream, footprint, plane, error))
       return NULL;
   }

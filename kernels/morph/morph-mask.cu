@@ -1,51 +1,112 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Any mask, as vertical runs. A thread's rows share most of each run, so it reads each word of a
- * run once for all of them. */
+ * run once for all of them.
+ *
+ * Shared memory's bandwidth is the limit. In the frame a run can start inside a word, which would
+ * double the loads. So in the tile, the lanes of a word are samples that lie 32 columns apart.
+ *
+ * `Bytes` is the size of a column in the frame, and `Lanes` how many of them share a word. */
 #include "kernels/morph/pass.cuh"
 
 #define ROWS CUV_MORPH_MASK_ROWS
 #define PITCH CUV_MORPH_MASK_PITCH
 #define THREADS (32 * CUV_MORPH_MASK_WARPS)
 
-/* Loads that each thread has in flight. */
+/* Rows that each thread has in flight. */
 #define BATCH 6
 
-template <int Size>
+/* Four words of the tile, from four columns of the frame for each lane. */
+CUV_DEVICE Words<4>
+interleave (const CuvMorphPlane &, const Words<4> (&lanes)[1])
+{
+  return lanes[0];
+}
+
+CUV_DEVICE Words<4>
+interleave (const CuvMorphPlane &, const Words<2> (&lanes)[2])
+{
+  const Words<2> left = transpose (Words<2>{ { lanes[0].word[0], lanes[1].word[0] } });
+  const Words<2> right = transpose (Words<2>{ { lanes[0].word[1], lanes[1].word[1] } });
+
+  return { { left.word[0], left.word[1], right.word[0], right.word[1] } };
+}
+
+/* Of packed YUV, only luma enters the tile. */
+template <int Bytes>
+CUV_DEVICE Words<4>
+interleave (const CuvMorphPlane &plane, const Words<Bytes> (&lanes)[4])
+{
+  const uint32_t luma = plane.filtered & 1 ? 0x6420 : 0x7531;
+  Words<4> square;
+
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    const uint32_t first = lanes[i].word[0], last = lanes[i].word[Bytes - 1];
+
+    square.word[i] = Bytes == 1 ? first : __byte_perm (first, last, luma);
+  }
+  return transpose (square);
+}
+
+/* Undoes that across a warp: each of @Lanes neighbours gets one lane of all their words. */
+template <int Lanes>
+CUV_DEVICE uint32_t
+deinterleave (uint32_t word)
+{
+  if (Lanes == 4)
+    word = __byte_perm (
+        word, __shfl_xor_sync (CUV_FULL_WARP, word, 1), threadIdx.x & 1 ? 0x3715 : 0x6240);
+  if (Lanes > 1)
+    word = __byte_perm (word, __shfl_xor_sync (CUV_FULL_WARP, word, Lanes / 2),
+        threadIdx.x & Lanes / 2 ? 0x3276 : 0x5410);
+  return word;
+}
+
+template <int Size, int Bytes, int Lanes>
 CUV_DEVICE void
 load_tile (const CuvMorphPass &pass, const CuvMorphPiece &piece, uint32_t *tile)
 {
   const int thread = threadIdx.y * 32 + threadIdx.x;
   const int vector = thread % piece.vectors, rows_at_once = THREADS / piece.vectors;
-  const int x = blockIdx.x * 4 * 32 + piece.x + 16 * vector;
+  const int column = blockIdx.x * 32 * Lanes + piece.x + 4 * vector;
   const int y = blockIdx.y * ROWS * CUV_MORPH_MASK_WARPS + piece.y;
 
   if (thread >= rows_at_once * piece.vectors)
     return;
 
   for (int first = thread / piece.vectors; first < piece.rows; first += BATCH * rows_at_once) {
-    Words<4> keys[BATCH];
+    Words<Bytes> keys[Lanes][BATCH];
 
-    load_keys<Size> (pass, x, y + first, rows_at_once, y + piece.rows, keys);
+#pragma unroll
+    for (int lane = 0; lane < Lanes; lane++)
+      load_keys<Size> (
+          pass, (column + 32 * lane) * Bytes, y + first, rows_at_once, y + piece.rows, keys[lane]);
 #pragma unroll
     for (int i = 0; i < BATCH; i++) {
       const int row = first + i * rows_at_once;
+      Words<Bytes> lanes[Lanes];
 
+#pragma unroll
+      for (int lane = 0; lane < Lanes; lane++)
+        lanes[lane] = keys[lane][i];
       if (row < piece.rows)
-        reinterpret_cast<Words<4> *> (tile + row * PITCH)[vector] = keys[i];
+        reinterpret_cast<Words<4> *> (tile + row * PITCH)[vector] = interleave (pass.plane, lanes);
     }
   }
 }
 
-/* @Aligned says that a pixel is a word, so that no run starts inside one. */
-template <int Size, bool Aligned>
+template <int Size, int Bytes, int Lanes>
 CUV_DEVICE void
 filter_mask (const CuvMorphMaskArgs &args)
 {
+  constexpr bool is_packed = Bytes * Lanes > 4;
+  constexpr int key_size = is_packed ? 1 : Size;
+  using TileKeys = Keys<key_size>;
+
   CUV_DYNAMIC_SHARED (uint32_t, tile);
-  const int x = 4 * (blockIdx.x * 32 + threadIdx.x);
   const int y = ROWS * (blockIdx.y * CUV_MORPH_MASK_WARPS + threadIdx.y);
   const uint32_t *const own = tile + threadIdx.y * ROWS * PITCH + threadIdx.x;
-  Keys<Size> best[ROWS] = {};
+  TileKeys best[ROWS] = {};
 
   if (copies_chroma<Size> (args.pass))
     return;
@@ -56,40 +117,45 @@ filter_mask (const CuvMorphMaskArgs &args)
 
     if (p > 0)
       __syncthreads ();
-    load_tile<Size> (args.pass, piece, tile);
+    load_tile<Size, Bytes, Lanes> (args.pass, piece, tile);
     __syncthreads ();
 
     for (int n = piece.first_pair; n < piece.end_pair && y < args.pass.plane.rows; n++) {
-      const CuvMorphRunPair pair = next;
-      const auto load = [&] (unsigned offset, int row) {
-        const uint32_t *const words = own + offset / 4 + row * PITCH;
-
-        return Keys<Size>::unpack (
-            Aligned ? words[0] : __funnelshift_r (words[0], words[1], 8 * offset));
-      };
+      const uint32_t *const a = own + next.offsets[0], *const b = own + next.offsets[1];
+      const int length = next.length;
 
       next = args.pairs[min (n + 1, piece.end_pair - 1)];
-      slide<Size, ROWS> (
-          pair.length,
-          [&] (int i) { return load (pair.offsets[0], i) | load (pair.offsets[1], i); },
-          [&] (int row, Keys<Size> keys) { best[row] = best[row] | keys; });
+      slide<key_size, ROWS> (
+          length,
+          [&] (int i) { return TileKeys::unpack (a[i * PITCH]) | TileKeys::unpack (b[i * PITCH]); },
+          [&] (int row, TileKeys keys) { best[row] = best[row] | keys; });
     }
   }
 
-  Words<1> out[ROWS];
+  const int lane = threadIdx.x % Lanes;
+  const int column = 32 * (blockIdx.x * Lanes + lane) + threadIdx.x - lane;
+  Words<1 + is_packed> out[ROWS];
 #pragma unroll
-  for (int row = 0; row < ROWS; row++)
-    out[row].word[0] = best[row].pack ();
-  store_column<Size> (args.pass, x, y, out);
+  for (int row = 0; row < ROWS; row++) {
+    const uint32_t word = deinterleave<Lanes> (best[row].pack ());
+
+    /* Luma goes to both bytes of a pixel, and chroma then replaces one. */
+    out[row].word[0] = is_packed ? __byte_perm (word, 0, 0x1100) : word;
+    out[row].word[is_packed] = is_packed ? __byte_perm (word, 0, 0x3322) : word;
+  }
+  store_column<Size> (args.pass, column * Bytes, y, out);
 }
 
-#define KERNEL(name, size, aligned) \
-  CUV_KERNEL (name, CuvMorphMaskArgs, THREADS) \
+#define KERNEL(name, size, bytes, lanes, ...) \
+  CUV_KERNEL (name, CuvMorphMaskArgs, __VA_ARGS__) \
   { \
-    filter_mask<size, aligned> (args); \
+    filter_mask<size, bytes, lanes> (args); \
   }
 
-KERNEL (mask_8, 1, false)
-KERNEL (mask_aligned_8, 1, true)
-KERNEL (mask_16, 2, false)
-KERNEL (mask_aligned_32, 4, true)
+KERNEL (mask_8, 1, 1, 4, THREADS)
+KERNEL (mask_16, 2, 2, 2, THREADS)
+KERNEL (mask_luma_16, 2, 2, 4, THREADS)
+KERNEL (mask_word_8, 1, 4, 1, THREADS)
+
+/* Left alone, the compiler saves registers here and keeps too few loads in flight. */
+KERNEL (mask_word_32, 4, 4, 1, THREADS, 5)

@@ -12,32 +12,6 @@
 /* Loads from the frame that a thread has in flight. Tall windows are bound by their latency. */
 #define BATCH 32
 
-/* Exchanges the lanes and the words of a square of keys. */
-CUV_DEVICE Words<1>
-transpose (Words<1> square)
-{
-  return square;
-}
-
-CUV_DEVICE Words<2>
-transpose (Words<2> square)
-{
-  const uint32_t *w = square.word;
-
-  return { { __byte_perm (w[0], w[1], 0x5410), __byte_perm (w[0], w[1], 0x7632) } };
-}
-
-CUV_DEVICE Words<4>
-transpose (Words<4> square)
-{
-  const uint32_t *w = square.word;
-  const uint32_t a = __byte_perm (w[0], w[1], 0x5140), b = __byte_perm (w[0], w[1], 0x7362);
-  const uint32_t c = __byte_perm (w[2], w[3], 0x5140), d = __byte_perm (w[2], w[3], 0x7362);
-
-  return { { __byte_perm (a, c, 0x5410), __byte_perm (a, c, 0x7632), __byte_perm (b, d, 0x5410),
-      __byte_perm (b, d, 0x7632) } };
-}
-
 /* The maxima down the column at byte @x, for the rows from @y on. */
 template <int Size>
 CUV_DEVICE void

@@ -5,11 +5,6 @@
 #include "kernels/morph/keys.cuh"
 #include "kernels/morph/morph-args.h"
 
-/* @N words that move in one access. */
-template <int N> struct alignas (4 * N) Words {
-  uint32_t word[N];
-};
-
 /* The words at one place in each row of a plane. */
 template <int N> struct Column {
   uint8_t *top;
@@ -33,22 +28,24 @@ template <int N> struct Column {
 
 /* Reads @Rows vectors of keys at byte @x, inside the frame or not: from row @y, and then from each
  * @stride rows further down that is above @end. All the loads are in flight together. */
-template <int Size, int Rows>
+template <int Size, int N, int Rows>
 CUV_DEVICE void
-load_keys (const CuvMorphPass &pass, int x, int y, int stride, int end, Words<4> (&keys)[Rows])
+load_keys (const CuvMorphPass &pass, int x, int y, int stride, int end, Words<N> (&keys)[Rows])
 {
-  const Column<4> src (pass.src, x);
+  const Column<N> src (pass.src, x);
   const uint32_t outside = cuv_morph_decode (Size, cuv_morph_outside (Size), pass.flip);
   const unsigned rows = cuv_morph_inside (&pass.plane, x) ? max (min (end, pass.plane.rows), 0) : 0;
 
 #pragma unroll
   for (int row = 0; row < Rows; row++) {
-    keys[row] = { { outside, outside, outside, outside } };
+#pragma unroll
+    for (int i = 0; i < N; i++)
+      keys[row].word[i] = outside;
     if ((unsigned) (y + row * stride) < rows)
       keys[row] = src[y + row * stride];
   }
 #pragma unroll
-  for (int i = 0; i < 4; i++) {
+  for (int i = 0; i < N; i++) {
     const uint32_t inside = cuv_morph_inside (&pass.plane, x + 4 * i);
 
 #pragma unroll

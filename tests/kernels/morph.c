@@ -247,14 +247,43 @@ check_against_cpu (const CuvMorphParams *params, const Picture *in)
   check (params, in, expected);
 }
 
+/* Small enough for compute-sanitizer's racecheck. The last two masks are cut into pieces. */
+static void
+test_each_kernel (void)
+{
+  static const CuvFormatId formats[] = { CUV_FORMAT_NV12, CUV_FORMAT_GRAY16_LE, CUV_FORMAT_GRAY32F,
+    CUV_FORMAT_RGB, CUV_FORMAT_RGBA, CUV_FORMAT_UYVY };
+  static const int kernels[][3] = { { CUV_MORPH_RECT, 3, 3 }, { CUV_MORPH_CROSS, 3, 3 },
+    { CUV_MORPH_RECT, 5, 9 }, { CUV_MORPH_RECT, 31, 17 }, { CUV_MORPH_ELLIPSE, 9, 17 },
+    { CUV_MORPH_CROSS, 49, 3 }, { CUV_MORPH_CROSS, 3, 95 } };
+  g_autoptr (GRand) random = g_rand_new_with_seed (5);
+
+  if (skip_on_cpu ())
+    return;
+
+  for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
+    CuvImageDesc desc = cuv_image_desc (formats[f], 131, 67);
+    g_autoptr (Picture) in = spiky_picture (&desc, random);
+
+    for (guint k = 0; k < G_N_ELEMENTS (kernels); k++) {
+      CuvMorphParams p = CUV_MORPH_PARAMS_DEFAULT;
+
+      p.shape = kernels[k][0];
+      p.width = kernels[k][1];
+      p.height = kernels[k][2];
+      check_against_cpu (&p, in);
+    }
+  }
+}
+
 /* Frames of several tiles, and kernels on either side of each size at which the code changes. */
 static void
-test_random (gconstpointer data)
+test_random (void)
 {
-  static const int sides[] = { 1, 2, 3, 3, 4, 6, 7, 8, 13, 14, 15, 16, 17, 41, 45, 46, 90, 91, 178,
-    254, 255 };
-  const int cases = test_is_emulated () ? MIN (GPOINTER_TO_INT (data), 78) : GPOINTER_TO_INT (data);
-  g_autoptr (GRand) random = g_rand_new_with_seed (GPOINTER_TO_INT (data));
+  static const int sides[] = { 1, 2, 3, 3, 4, 5, 6, 7, 8, 13, 14, 15, 16, 17, 41, 46, 47, 90, 91,
+    178, 254, 255 };
+  const int cases = test_is_emulated () ? 6 * CUV_N_PICTURE_FORMATS : 1000;
+  g_autoptr (GRand) random = g_rand_new_with_seed (4);
 
   if (skip_on_cpu ())
     return;
@@ -325,8 +354,8 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   g_test_add_func ("/definition", test_definition);
   g_test_add_func ("/special-floats", test_special_floats);
-  g_test_add_data_func ("/random/few", GINT_TO_POINTER (6 * CUV_N_PICTURE_FORMATS), test_random);
-  g_test_add_data_func ("/random/many", GINT_TO_POINTER (1000), test_random);
+  g_test_add_func ("/each-kernel", test_each_kernel);
+  g_test_add_func ("/random", test_random);
   g_test_add_func ("/full-hd", test_full_hd);
   return g_test_run ();
 }
