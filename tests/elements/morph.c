@@ -2,6 +2,8 @@
 /* cudadilate, cudaerode and cudamorphology. */
 #include "kernels/morph/morph.h"
 
+#include <gst/app/app.h>
+
 #include "tests/support/harness.h"
 
 #define SIDE 9
@@ -102,6 +104,37 @@ test_close_is_dilate_then_erode (void)
   }
 }
 
+/* Values far outside 0 to 1 cross every kind of element unharmed. The second frame has flow. */
+static void
+test_float_from_appsrc (void)
+{
+  static const float in[2][4] = { { -7, 1e6f, -3, -4 }, { 0.1f, -2, -9, 2500 } };
+  static const float mirrored[2][4] = { { -3, 1e6f, 1e6f, -7 }, { 2500, -2, 0.1f, 0.1f } };
+  g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_parse_launch (
+      "appsrc name=src caps=video/x-cuv-float,format=GRAY32F,width=4,height=2,framerate=0/1 ! "
+      "cuvupload ! cudadilate mask=11 ! "
+      "cudawarp matrix=\"<-1,0,3,0,1,0,0,0,1>\" interpolation=nearest ! "
+      "cudaflowtvl1 ! cuvconvert ! cuvdownload ! appsink name=sink",
+      NULL));
+  g_autoptr (GstElement) src = gst_bin_get_by_name (GST_BIN (pipeline), "src");
+  g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  for (int i = 0; i < 2; i++) {
+    GstBuffer *buffer = gst_buffer_new_allocate (NULL, sizeof in, NULL);
+
+    gst_buffer_fill (buffer, 0, in, sizeof in);
+    gst_app_src_push_buffer (GST_APP_SRC (src), buffer);
+
+    g_autoptr (GstSample) sample =
+        gst_app_sink_try_pull_sample (GST_APP_SINK (sink), 60 * GST_SECOND);
+    g_assert_nonnull (sample);
+    g_assert_cmpint (
+        gst_buffer_memcmp (gst_sample_get_buffer (sample), 0, mirrored, sizeof mirrored), ==, 0);
+  }
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+}
+
 static void
 test_bad_settings (void)
 {
@@ -136,6 +169,7 @@ main (int argc, char **argv)
   g_test_add_func ("/properties-while-playing", test_properties_while_playing);
   g_test_add_func ("/operation-while-playing", test_operation_while_playing);
   g_test_add_func ("/close-is-dilate-then-erode", test_close_is_dilate_then_erode);
+  g_test_add_func ("/float-from-appsrc", test_float_from_appsrc);
   g_test_add_func ("/bad-settings", test_bad_settings);
   return g_test_run ();
 }

@@ -94,6 +94,18 @@ class Morphology(unittest.TestCase):
             dot[height // 2, width // 2] = 255
             self.check("GRAY8", dot, "cudadilate", *shaped("ellipse", width, height))
 
+    def test_floats_through_every_element(self):
+        rng = np.random.default_rng(5)
+        frames = [spiky_frame("GRAY32F", 45, 31, rng) + np.float32(0.5) for _ in range(2)]
+        properties, kernel = shaped("ellipse", 7, 5)
+        line = (
+            f"cuvupload ! cudaerode {properties} ! "
+            'cudawarp matrix="<1,0,0,0,-1,30,0,0,1>" interpolation=nearest ! cudaflowtvl1 ! '
+            "cuvconvert ! cuvdownload ! video/x-raw,format=GRAY16_LE"
+        )
+        expected = [np.clip(cv2.erode(frame, kernel)[::-1], 0, 1) * 65535 for frame in frames]
+        np.testing.assert_allclose(launch.run(line, "GRAY32F", frames), expected, atol=0.51)
+
     def test_infinities_at_the_border(self):
         for element, value in [("cudadilate", -np.inf), ("cudaerode", np.inf)]:
             frame = np.full((9, 11), value, np.float32)
