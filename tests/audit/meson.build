@@ -1,5 +1,5 @@
 cupti = dependency('', required: false)
-if nvcc.found()
+if 'standin' in backends and not meson.is_cross_build()
   toolkit = import('fs').parent(import('fs').parent(nvcc.full_path()))
   cupti_include = []
   foreach folder : [toolkit / 'include', toolkit / 'extras/CUPTI/include']
@@ -16,8 +16,19 @@ if not cupti.found()
   subdir_done()
 endif
 
-audit = executable('audit', 'audit.c', 'watch.c', c_args: cupti_include,
-  dependencies: [gst_deps, private_dep, cupti])
+watch_lib = static_library('watch', 'watch.c', c_args: cupti_include,
+  dependencies: [glib_deps, cupti], include_directories: root_inc)
+
+promises = executable('promises', '../promises/promises.c', 'observer.c', c_args: cupti_include,
+  link_with: [observe_lib, watch_lib], link_args: ['-L' + toolkit / 'lib64/stubs', '-lcuda'],
+  dependencies: support_dep)
+unless_no_driver = '''
+  if ldd "$0" | grep -q 'libcuda.*not found'; then echo 'SKIP: no NVIDIA driver'; exit 77; fi
+  exec "$0"'''
+test('promises', find_program('sh'), args: ['-c', unless_no_driver, promises], suite: 'gpu',
+  env: backends['gpu'], depends: plugin, timeout: 300)
+
+audit = executable('audit', 'audit.c', link_with: watch_lib, dependencies: [gst_deps, private_dep])
 
 source = 'videotestsrc pattern=ball ! video/x-raw,format=NV12,width=1920,height=1080 ! cuvupload'
 branch = 't. ! cudadilate kernel-width=41 kernel-height=41 ! fakesink async=false'

@@ -22,6 +22,7 @@ static GMutex lock;
 static guint64 begin_time = G_MAXUINT64, end_time = G_MAXUINT64;
 static WatchTotals totals;
 static GArray *edges;
+static GHashTable *calls_by_name;
 
 static void
 check (CUptiResult result)
@@ -92,8 +93,13 @@ on_call (void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const v
   };
 
   g_mutex_lock (&lock);
-  for (int i = 0; begin_time != G_MAXUINT64 && end_time == G_MAXUINT64 && i < WATCH_N_CALLS; i++)
-    totals.calls[i] += is[i];
+  if (begin_time != G_MAXUINT64 && end_time == G_MAXUINT64) {
+    gsize before = GPOINTER_TO_SIZE (g_hash_table_lookup (calls_by_name, name));
+
+    g_hash_table_insert (calls_by_name, (gpointer) name, GSIZE_TO_POINTER (before + 1));
+    for (int i = 0; i < WATCH_N_CALLS; i++)
+      totals.calls[i] += is[i];
+  }
   g_mutex_unlock (&lock);
 }
 
@@ -123,6 +129,8 @@ note_record (const CUpti_Activity *record)
     if (copy->start >= begin_time && copy->start < end_time) {
       totals.copies[direction (copy)]++;
       totals.bytes[direction (copy)] += copy->bytes;
+      totals.pageable_copies += copy->srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+          copy->dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
     }
   } else if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
     const KernelRecord *kernel = (const KernelRecord *) record;
@@ -166,6 +174,7 @@ watch_init (void)
   CUpti_SubscriberHandle subscriber;
 
   edges = g_array_new (FALSE, FALSE, sizeof (Edge));
+  calls_by_name = g_hash_table_new (g_str_hash, g_str_equal);
   check (cuptiSubscribe (&subscriber, on_call, NULL));
   check (cuptiEnableDomain (TRUE, subscriber, CUPTI_CB_DOMAIN_DRIVER_API));
   check (cuptiActivityRegisterCallbacks (give_buffer, take_buffer));
@@ -173,27 +182,46 @@ watch_init (void)
   check (cuptiActivityEnable (CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL));
 }
 
-static void
-stamp (guint64 *time)
+static guint64
+now (void)
 {
-  uint64_t now;
+  uint64_t time;
 
-  check (cuptiGetTimestamp (&now));
-  g_mutex_lock (&lock);
-  *time = now;
-  g_mutex_unlock (&lock);
+  check (cuptiGetTimestamp (&time));
+  return time;
 }
 
 void
 watch_begin (void)
 {
-  stamp (&begin_time);
+  guint64 time = now ();
+
+  g_mutex_lock (&lock);
+  begin_time = time;
+  end_time = G_MAXUINT64;
+  totals = (WatchTotals){ 0 };
+  g_array_set_size (edges, 0);
+  g_hash_table_remove_all (calls_by_name);
+  g_mutex_unlock (&lock);
 }
 
 void
 watch_end (void)
 {
-  stamp (&end_time);
+  guint64 time = now ();
+
+  g_mutex_lock (&lock);
+  end_time = time;
+  g_mutex_unlock (&lock);
+}
+
+guint64
+watch_calls_to (const char *name)
+{
+  g_mutex_lock (&lock);
+  gsize calls = GPOINTER_TO_SIZE (g_hash_table_lookup (calls_by_name, name));
+  g_mutex_unlock (&lock);
+  return calls;
 }
 
 static int
@@ -212,6 +240,7 @@ watch_totals (void)
 
   check (cuptiActivityFlushAll (CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
   g_array_sort (edges, compare_edges);
+  totals.busy_ns = totals.overlap_ns = 0;
 
   for (guint i = 0; i + 1 < edges->len; i++) {
     const Edge *edge = &g_array_index (edges, Edge, i);

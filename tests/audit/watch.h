@@ -23,6 +23,7 @@ typedef enum {
 typedef struct {
   guint64 calls[WATCH_N_CALLS];
   guint64 copies[WATCH_N_COPIES], bytes[WATCH_N_COPIES];
+  guint64 pageable_copies;
   guint64 kernels;
   guint64 busy_ns; /* with a kernel running */
   guint64 overlap_ns; /* with kernels of more than one stream running */
@@ -34,6 +35,8 @@ void watch_init (void);
 /* Only what happens between these two counts. From any thread. */
 void watch_begin (void);
 void watch_end (void);
+
+guint64 watch_calls_to (const char *name);
 
 /* Once the GPU is idle. */
 WatchTotals watch_totals (void);

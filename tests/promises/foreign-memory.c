@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tests/promises/foreign-memory.h"
 
-#include <string.h>
-
 #define MAP_CUDA (GST_MAP_FLAG_LAST << 1)
 
 typedef struct {
@@ -79,10 +77,16 @@ foreign_buffer_new (CUcontext context, const Picture *picture)
   gst_memory_init (&self->memory, 0, allocator, NULL, size, 0, 0, size);
   self->context = context;
   if (context) {
+    CUstream stream;
+
     cuCtxPushCurrent (context);
+    cuStreamCreate (&stream, CU_STREAM_NON_BLOCKING);
     g_assert_cmpint (cuMemAlloc (&self->device, size), ==, CUDA_SUCCESS);
+    /* The copy back returns only when both are done. */
+    cuMemcpyAsync ((CUdeviceptr) self->device, (CUdeviceptr) self->host, size, stream);
+    cuMemcpyAsync ((CUdeviceptr) self->host, (CUdeviceptr) self->device, size, stream);
+    cuStreamDestroy (stream);
     cuCtxPopCurrent (NULL);
-    memcpy (self->device, self->host, size); /* the stand-in's memory is the CPU's */
   } else {
     self->device = g_malloc0 (size);
   }

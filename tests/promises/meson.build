@@ -1,9 +1,8 @@
+observe_lib = static_library('observe', 'foreign-memory.c', 'observe.c', dependencies: support_dep)
+
 # These watch the stand-in driver, so they link to it.
 observer_dep = declare_dependency(
-  link_with: [
-    standin_driver,
-    static_library('observe', 'foreign-memory.c', 'observe.c', dependencies: support_dep),
-  ],
+  link_with: [standin_driver, observe_lib],
   dependencies: [support_dep, cc.find_library('dl', required: false)],
 )
 

@@ -33,6 +33,14 @@ device_of (GstHarness *harness, const char *name)
   return info->is_cuda ? info->id : -1;
 }
 
+gboolean
+is_busy (GstHarness *harness, const char *name)
+{
+  g_autoptr (CuvEvent) end = cuv_stream_record (find_stream (harness, name));
+
+  return !cuv_event_is_done (end);
+}
+
 void
 finish (GstHarness *harness)
 {

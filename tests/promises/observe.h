@@ -12,6 +12,9 @@ GstElement *find_element (GstHarness *harness, const char *name);
 CUstream stream_of (GstHarness *harness, const char *name);
 int device_of (GstHarness *harness, const char *name);
 
+/* Whether the element has work that has yet to run. */
+gboolean is_busy (GstHarness *harness, const char *name);
+
 /* Waits until the work of all our elements has run. */
 void finish (GstHarness *harness);
 

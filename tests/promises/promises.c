@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The five promises, each on both of the stand-in's devices. */
+/* The five promises, on each device of the stand-in driver or of NVIDIA's. */
 #include "common/device/foreign.h"
 #include "common/memory/flow-meta.h"
 #include "tests/promises/foreign-memory.h"
@@ -113,7 +113,7 @@ check_push_does_not_wait (int device)
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
     standin_hold (stream_of (h, names[i]));
   stream_frames (h, WIDTH, 2);
-  g_assert_cmpuint (standin_count (STANDIN_KERNELS_DONE), ==, 0);
+  g_assert_true (is_busy (h, "warp"));
 
   for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
     g_assert_true (standin_release (stream_of (h, names[i])));
@@ -218,10 +218,6 @@ check_import (int device, CUcontext context, Route route)
   g_assert_cmpint (push_on_device (h, &in->image.desc, buffer), ==, GST_FLOW_OK);
 
   g_assert_cmpuint (standin_count ("cuPointerGetAttributes"), >, 0);
-  g_assert_cmpuint (
-      standin_count (STANDIN_BYTES_ACROSS), ==, route == COPIED_ON_DEVICE ? WIDTH * HEIGHT : 0);
-  g_assert_cmpuint (
-      standin_count (STANDIN_BYTES_UP), ==, route == COPIED_THROUGH_HOST ? WIDTH * HEIGHT : 0);
   g_assert_cmpint (foreign_buffer_cpu_maps (buffer), ==, route == COPIED_THROUGH_HOST);
 
   /* Its producer cannot have it back while the GPU has yet to read it, and need not ask later. */
@@ -232,6 +228,10 @@ check_import (int device, CUcontext context, Route route)
 
   g_autoptr (Picture) out = harness_pull (h);
   assert_dilated (out, in, 3);
+  g_assert_cmpuint (
+      standin_count (STANDIN_BYTES_ACROSS), ==, route == COPIED_ON_DEVICE ? WIDTH * HEIGHT : 0);
+  g_assert_cmpuint (
+      standin_count (STANDIN_BYTES_UP), ==, route == COPIED_THROUGH_HOST ? WIDTH * HEIGHT : 0);
 }
 
 static void
@@ -241,20 +241,23 @@ test_foreign_memory_is_checked (gconstpointer data)
   CUcontext ours, another, other_device;
 
   cuDevicePrimaryCtxRetain (&ours, device);
-  cuDevicePrimaryCtxRetain (&other_device, !device);
   cuCtxCreate (&another, 0, device);
   cuCtxPopCurrent (NULL);
 
   check_import (device, ours, READ_IN_PLACE);
   check_import (device, another, COPIED_ON_DEVICE);
-  check_import (device, other_device, COPIED_THROUGH_HOST);
   check_import (device, NULL, COPIED_THROUGH_HOST);
+  if (cuDevicePrimaryCtxRetain (&other_device, !device) == CUDA_SUCCESS)
+    check_import (device, other_device, COPIED_THROUGH_HOST);
 }
 
 static void
 add_promise (const char *name, GTestDataFunc test)
 {
-  for (int device = 0; device < 2; device++) {
+  int devices = 0;
+
+  cuDeviceGetCount (&devices);
+  for (int device = 0; device < devices; device++) {
     g_autofree char *path = g_strdup_printf ("/%s/device-%d", name, device);
 
     g_test_add_data_func (path, GINT_TO_POINTER (device), test);
