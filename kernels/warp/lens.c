@@ -127,8 +127,9 @@ fisheye_view (const CuvCalibration *c, double alpha)
     double f =
         i < 2 ? w / 2.0 / fabs (rays[i].x - centre.x) : h / 2.0 / fabs (rays[i].y - centre.y);
 
-    shortest = fmin (shortest, f);
-    longest = fmax (longest, f);
+    /* With fmin() and fmax(), GCC 12 for arm64 crashes as it vectorises this loop. */
+    shortest = MIN (f, shortest);
+    longest = MAX (f, longest);
   }
 
   double f = alpha * shortest + (1 - alpha) * longest;
