@@ -20,7 +20,7 @@ def source(name: str, fatbin: bytes) -> str:
     return (
         '#include "common/device/kernel.h"\n'
         f'static _Alignas(16) const char fatbin[] =\n"{literal}";\n'
-        f'const CuvModule cuv_module_{name} = {{ "{name}", fatbin }};\n'
+        f"CUV_DEFINE_MODULE ({name}, fatbin);\n"
     )
 
 

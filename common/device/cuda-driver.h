@@ -129,6 +129,9 @@ typedef struct {
 #define CUV_CUDA_OPTIONAL(X) \
   X (cuMemAllocAsync, "", void **, gsize, CUstream) \
   X (cuMemFreeAsync, "", CUdeviceptr, CUstream) \
+  X (cuModuleGetFunctionCount, "", guint *, CUmodule) \
+  X (cuModuleEnumerateFunctions, "", CUfunction *, guint, CUmodule) \
+  X (cuFuncLoad, "", CUfunction) \
   X (cuGLGetDevices, "_v2", guint *, CUdevice *, guint, int) \
   X (cuGraphicsGLRegisterImage, "", CUgraphicsResource *, guint, guint, guint) \
   X (cuGraphicsUnregisterResource, "", CUgraphicsResource) \

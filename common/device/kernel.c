@@ -7,28 +7,68 @@ typedef struct {
   CUmodule handle;
 } LoadedModule;
 
-/* Modules stay loaded, because unloading one waits for the whole device. */
-static CUmodule
-get_module (CuvDevice *device, const CuvModule *module, GError **error)
+/* Since CUDA 12.2 the driver puts off loading each kernel until it is asked for. */
+static void
+load_kernels (CuvDevice *device, CUmodule module)
 {
-  static GMutex lock;
-  static GSList *modules;
-  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&lock);
-  CUmodule handle = NULL;
+  guint count = 0;
 
+  if (!cuv_cuda.cuFuncLoad || !CUV_CUDA (device, NULL, cuModuleGetFunctionCount, &count, module))
+    return;
+
+  g_autofree CUfunction *functions = g_new (CUfunction, count);
+  if (!CUV_CUDA (device, NULL, cuModuleEnumerateFunctions, functions, count, module))
+    return;
+  for (guint i = 0; i < count; i++)
+    CUV_CUDA (device, NULL, cuFuncLoad, functions[i]);
+}
+
+/* Modules stay loaded, because unloading one waits for the whole device. */
+static GSList *modules;
+
+static CUmodule
+find_module (CuvDevice *device, const CuvModule *module)
+{
   for (GSList *l = modules; l; l = l->next) {
     const LoadedModule *loaded = l->data;
 
     if (loaded->device == device && loaded->module == module)
       return loaded->handle;
   }
+  return NULL;
+}
+
+static CUmodule
+load_module (CuvDevice *device, const CuvModule *module, GError **error)
+{
+  CUmodule handle = NULL;
 
   if (!CUV_CUDA (device, error, cuModuleLoadData, &handle, module->fatbin))
     return NULL;
+  load_kernels (device, handle);
 
   LoadedModule *loaded = g_new (LoadedModule, 1);
   *loaded = (LoadedModule){ device, module, handle };
   modules = g_slist_prepend (modules, loaded);
+  return handle;
+}
+
+/* Loading waits for the whole device too, so the first pipeline loads what any later one may need.
+ * A module that fails is tried again, and reported, when it is wanted. */
+static CUmodule
+get_module (CuvDevice *device, const CuvModule *module, GError **error)
+{
+  static GMutex lock;
+  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&lock);
+  CUmodule handle = find_module (device, module);
+
+  if (handle || !(handle = load_module (device, module, error)))
+    return handle;
+
+  for (const CuvModule *const *other = module->family; other < module->family_end; other++) {
+    if (!find_module (device, *other))
+      load_module (device, *other, NULL);
+  }
   return handle;
 }
 

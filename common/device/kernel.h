@@ -10,10 +10,19 @@
 G_BEGIN_DECLS
 
 /* An embedded fatbin. The build makes `cuv_module_NAME` from each NAME.cu. */
-typedef struct {
+typedef struct CuvModule {
   const char *name;
   const void *fatbin;
+  const struct CuvModule *const *family, *const *family_end; /* all those of its binary */
 } CuvModule;
+
+/* The linker gathers the section into an array, and names its ends. */
+#define CUV_DEFINE_MODULE(name, fatbin) \
+  G_GNUC_INTERNAL extern const CuvModule *const __start_cuv_modules[], \
+      *const __stop_cuv_modules[]; \
+  const CuvModule cuv_module_##name = { #name, fatbin, __start_cuv_modules, __stop_cuv_modules }; \
+  __attribute__ ((used, section ("cuv_modules"))) static const CuvModule *const entry = \
+      &cuv_module_##name
 
 /* Lives as long as its device. */
 typedef struct CuvKernel CuvKernel;
@@ -24,7 +33,8 @@ typedef struct {
   guint shared_bytes; /* dynamic shared memory */
 } CuvLaunch;
 
-/* Finds the kernel @name, loading @module on first use. Call it at set-up, on a CUDA device. */
+/* Finds the kernel @name. Call it at set-up, on a CUDA device: the first call loads @module's whole
+ * family, and waits for the device. */
 CuvKernel *cuv_kernel_get (
     CuvDevice *device, const CuvModule *module, const char *name, GError **error);
 

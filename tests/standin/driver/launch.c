@@ -85,6 +85,7 @@ cuModuleLoadData (CUmodule *module, const void *image)
 
   void *up_to_date_twin = find_twin (fatbin);
   REQUIRE (up_to_date_twin, CUDA_ERROR_INVALID_IMAGE);
+  sync_device (current_context ()->device);
   *module = g_new (struct CUmod_st, 1);
   **module = (struct CUmod_st){ current_context (), up_to_date_twin };
   return CUDA_SUCCESS;
