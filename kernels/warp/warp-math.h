@@ -18,8 +18,8 @@
 /* Positions are limited to this, where a float still has a fraction and fits in an int. */
 #define WARP_FAR 2097152.0f
 
-/* Middlebury's mark for flow that is not known. */
-#define WARP_UNKNOWN_FLOW 1e9f
+/* Longer flow comes of Middlebury's mark for "unknown", 1e9. */
+#define WARP_MAX_FLOW 1e6f
 
 typedef enum {
   CUV_INTERPOLATION_NEAREST,
@@ -40,8 +40,8 @@ typedef enum {
   CUV_LENS_FISHEYE, /* k1, k2, k3, k4 */
 } CuvLensModel;
 
-/* NaN stands for nowhere, which takes the border colour. */
-typedef struct {
+/* One that is not finite stands for nowhere, which takes the border colour. */
+typedef struct __attribute__ ((aligned (8))) {
   float x, y;
 } WarpPoint;
 
@@ -69,8 +69,14 @@ typedef struct {
    */
   float matrix[3][3];
   WarpPoint scale, offset;
+  int on_whole_pixels; /* flow is only ever read at whole positions */
 
+  /* Positions that are farther than `reach` from the input's `centre` get only `border`. */
+  WarpPoint centre, reach;
   float border[4];
+
+  /* Where the first tap may lie for all to be in the input, and within 4 GB of its start. */
+  unsigned inside_width, inside_height;
 } WarpLayer;
 
 typedef struct {
@@ -114,14 +120,25 @@ warp_clamp (float x, float low, float high)
 #endif
 }
 
+CUV_INLINE float
+warp_saturate (float x)
+{
+#ifdef __CUDA_ARCH__
+  return __saturatef (x);
+#else
+  return warp_clamp (x, 0, 1);
+#endif
+}
+
+/* W is below 1 in the frame, so the clamp only sends what is beyond the horizon to infinity. A GPU
+ * does it for nothing. */
 CUV_INLINE WarpPoint
 warp_project (const WarpLayer *layer, float x, float y)
 {
   const float (*m)[3] = layer->matrix;
-  float w = m[2][0] * x + (m[2][1] * y + m[2][2]);
-  float scale = w > 0 ? warp_reciprocal (w) : NAN;
-  WarpPoint p = { (m[0][0] * x + (m[0][1] * y + m[0][2])) * scale,
-    (m[1][0] * x + (m[1][1] * y + m[1][2])) * scale };
+  float scale = warp_reciprocal (warp_saturate (m[2][1] * y + (m[2][0] * x + m[2][2])));
+  WarpPoint p = { (m[0][1] * y + (m[0][0] * x + m[0][2])) * scale,
+    (m[1][1] * y + (m[1][0] * x + m[1][2])) * scale };
 
   return p;
 }
@@ -157,11 +174,9 @@ warp_distort_fisheye (const WarpLens *lens, WarpPoint p)
 CUV_INLINE WarpPoint
 warp_flow_at (CuvChannel flow, int x, int y)
 {
-  const float *vector = (const float *) __builtin_assume_aligned (cuv_channel_at (flow, x, y), 8);
-  WarpPoint v = { vector[0], vector[1] };
+  WarpPoint v = ((const WarpPoint *) cuv_channel_at (flow, 0, y))[x];
 
-  if (!(fabsf (v.x) + fabsf (v.y) < WARP_UNKNOWN_FLOW))
-    v.x = v.y = NAN;
+  v.x = fabsf (v.x) + fabsf (v.y) < WARP_MAX_FLOW ? v.x : NAN;
   return v;
 }
 
@@ -173,16 +188,17 @@ warp_mix (WarpPoint a, WarpPoint b, float t)
   return mix;
 }
 
+/* Unless @p is @between pixels, it needs only one vector. */
 CUV_INLINE WarpPoint
-warp_follow_flow (CuvChannel flow, WarpPoint p)
+warp_follow_flow (CuvChannel flow, WarpPoint p, int between)
 {
   float x = warp_clamp (p.x, 0, (float) (flow.width - 1));
   float y = warp_clamp (p.y, 0, (float) (flow.height - 1));
   int x0 = (int) x, y0 = (int) y;
-  float fx = x - (float) x0, fy = y - (float) y0;
   WarpPoint v = warp_flow_at (flow, x0, y0);
 
-  if (fx > 0 || fy > 0) {
+  if (between) {
+    float fx = x - (float) x0, fy = y - (float) y0;
     int x1 = x0 + (fx > 0), y1 = y0 + (fy > 0);
 
     v = warp_mix (warp_mix (v, warp_flow_at (flow, x1, y0), fx),
@@ -220,8 +236,10 @@ warp_locate (const WarpArgs *args, const WarpLayer *layer, WarpPoint *p, int cou
     } else if (args->lens.model == CUV_LENS_FISHEYE) {
       WARP_EACH p[i] = warp_distort_fisheye (&args->lens, p[i]);
     }
-    if (args->flow.data) {
-      WARP_EACH p[i] = warp_follow_flow (args->flow, p[i]);
+    if (args->flow.data && layer->on_whole_pixels) {
+      WARP_EACH p[i] = warp_follow_flow (args->flow, p[i], 0);
+    } else if (args->flow.data) {
+      WARP_EACH p[i] = warp_follow_flow (args->flow, p[i], 1);
     }
     if (args->device_matrix) {
       WARP_EACH p[i] = warp_affine (args->device_matrix, p[i]);
@@ -307,12 +325,10 @@ warp_add (int size, float sum, float weight, float value)
 
 /* Whether a position gives nothing but the border colour. */
 CUV_INLINE int
-warp_is_blank (const WarpArgs *args, const WarpLayer *layer, int taps, WarpPoint p)
+warp_is_blank (const WarpLayer *layer, WarpPoint p)
 {
-  float reach = args->border == CUV_BORDER_CONSTANT ? (float) (taps / 2) : INFINITY;
-
-  return !(p.x > -reach && p.x < (float) (layer->in.width - 1) + reach && p.y > -reach &&
-      p.y < (float) (layer->in.height - 1) + reach);
+  return !((fabsf (p.x - layer->centre.x) < layer->reach.x) &
+      (fabsf (p.y - layer->centre.y) < layer->reach.y));
 }
 
 CUV_INLINE void
@@ -359,7 +375,7 @@ warp_pixel (
 
   warp_locate (args, layer, &p, 1);
 
-  int blank = warp_is_blank (args, layer, taps, p);
+  int blank = warp_is_blank (layer, p);
   if (!blank)
     warp_interpolate (args, layer, packing, taps, p, sums);
 

@@ -54,8 +54,8 @@ siting (const CuvImageDesc *desc, int component)
       desc->color.cosited_y ? 0 : (down - 1) / 2.0);
 }
 
-/* Scaled so that W is at most 1 in the frame. In an affine map it is then exactly 1, and whole
- * positions stay whole. */
+/* Scaled so that W is at most a half in the frame. In an affine map it is then exactly that, and
+ * whole positions stay whole. */
 static void
 narrow_matrix (CuvMatrix matrix, const CuvChannel *out, float result[3][3])
 {
@@ -63,7 +63,33 @@ narrow_matrix (CuvMatrix matrix, const CuvChannel *out, float result[3][3])
   double largest = fabs (w[0]) * out->width + fabs (w[1]) * out->height + fabs (w[2]);
 
   for (int i = 0; i < 9; i++)
-    result[i / 3][i % 3] = (float) (matrix.m[i / 3][i % 3] / largest);
+    result[i / 3][i % 3] = (float) (matrix.m[i / 3][i % 3] / (2 * largest));
+}
+
+/* Whether the matrix is affine, and takes whole positions to whole positions. */
+static gboolean
+is_whole (const WarpLayer *layer)
+{
+  const float (*m)[3] = layer->matrix;
+  gboolean whole = m[2][0] == 0 && m[2][1] == 0;
+
+  for (int i = 0; i < 6; i++)
+    whole = whole && fmodf (m[i / 3][i % 3], m[2][2]) == 0;
+  return whole;
+}
+
+static void
+find_bounds (WarpLayer *layer, const CuvWarpParams *params)
+{
+  const CuvChannel *in = &layer->in;
+  int taps = warp_taps (params->interpolation);
+  int rows = (int) MIN (in->height, (gint64) G_MAXUINT32 / in->pitch);
+  float margin = params->border == CUV_BORDER_CONSTANT ? (float) taps / 2 : INFINITY;
+
+  layer->centre = (WarpPoint){ (float) (in->width - 1) / 2, (float) (in->height - 1) / 2 };
+  layer->reach = (WarpPoint){ layer->centre.x + margin, layer->centre.y + margin };
+  layer->inside_width = MAX (in->width - taps + 1, 0);
+  layer->inside_height = MAX (rows - taps + 1, 0);
 }
 
 static WarpLens
@@ -103,10 +129,12 @@ cuv_warp_run (CuvWarp *warp, const CuvWarpParams *params, const CuvImage *in, co
     site = cuv_matrix_times (site, 1 / site.m[2][2]);
     layer->in = cuv_image_channel (in, components[0]);
     layer->out = cuv_image_channel (out, components[0]);
+    find_bounds (layer, params);
     layer->scale = (WarpPoint){ (float) site.m[0][0], (float) site.m[1][1] };
     layer->offset = (WarpPoint){ (float) site.m[0][2], (float) site.m[1][2] };
     narrow_matrix (warp_is_projective (&args) ? cuv_matrix_then (matrix, site) : matrix,
         &layer->out, layer->matrix);
+    layer->on_whole_pixels = params->flow && !params->lens && is_whole (layer);
     for (int c = 0; c < warp->packings[i].channels; c++)
       layer->border[c] = cuv_color_sample (&out->desc, components[c], params->border_color);
   }

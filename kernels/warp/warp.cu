@@ -1,191 +1,163 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Each thread writes a small patch of every layer. Nearly all patches read only inside the picture,
- * or only outside it, and have paths without a test on any tap. The rest go pixel by pixel. */
-#include "kernels/kernel.cuh"
-#include "kernels/warp/warp-math.h"
+/* Each thread writes a small patch of every layer, with all of its loads in flight together. Pixels
+ * that straddle the picture's edge are then written again, one by one, by the general code. */
 #include "kernels/warp/warp-shapes.h"
+#include "kernels/warp/warp-taps.cuh"
 
-/* N samples that move in as few accesses as their size allows. */
+/* N values that move in as few accesses as their size allows. */
 template <typename T, int N> struct alignas ((N * sizeof (T)) & -(N * sizeof (T))) Vector {
-  T samples[N];
+  T units[N];
 };
 
-/* A layer's WarpPacking, as a type. */
-template <typename T, int CHANNELS, int STEP = CHANNELS * sizeof (T)> struct Packing {
-  typedef T Sample;
-  static constexpr int channels = CHANNELS, step = STEP, stride = STEP / CHANNELS;
-  static constexpr bool dense = stride == sizeof (T);
-};
+template <typename P, int TAPS, int ACROSS, int DOWN> struct Patch {
+  static constexpr int count = ACROSS * DOWN;
+  static constexpr unsigned all = (1u << count) - 1;
 
-/* Conversions run at a fraction of the speed of arithmetic, so integer samples get none. Their bits
- * are read as denormal floats, which a GPU multiplies at full speed. Weights are scaled up, so that
- * the sum keeps its fraction, and scaling it down again rounds it to an integer's bits. */
-template <typename T> struct Arithmetic {
-  static constexpr float gain = 16777216.0f;
-
-  CUV_DEVICE float widen (T sample)
-  {
-    return __uint_as_float (sample);
-  }
-
-  CUV_DEVICE T narrow (float sum, bool may_overshoot)
-  {
-    int bits = __float_as_int (sum * (1 / gain));
-
-    return T (may_overshoot ? min (max (bits, 0), int (T (~0))) : bits);
-  }
-};
-
-template <> struct Arithmetic<float> {
-  static constexpr float gain = 1;
-
-  CUV_DEVICE float widen (float sample)
-  {
-    return sample;
-  }
-
-  CUV_DEVICE float narrow (float sum, bool)
-  {
-    return sum;
-  }
-};
-
-template <typename P>
-CUV_DEVICE Vector<typename P::Sample, P::channels>
-load_pixel (const uint8_t *address)
-{
-  Vector<typename P::Sample, P::channels> pixel;
-
-  if (P::dense) {
-    pixel = *reinterpret_cast<const decltype (pixel) *> (address);
-  } else {
-#pragma unroll
-    for (int c = 0; c < P::channels; c++)
-      pixel.samples[c] = address[c * P::stride];
-  }
-  return pixel;
-}
-
-template <typename P, int N>
-CUV_DEVICE void
-store_pixels (uint8_t *address, const Vector<typename P::Sample, N> &pixels)
-{
-  if (P::dense) {
-    *reinterpret_cast<Vector<typename P::Sample, N> *> (address) = pixels;
-  } else {
-#pragma unroll
-    for (int i = 0; i < N; i++)
-      address[i * P::stride] = pixels.samples[i];
-  }
-}
-
-/* Adding this leaves a float no bits for a fraction, and its whole part in the lowest ones. */
-#define WHOLE 12582912.0f
-
-/* The index of the first tap. It is beyond any picture for NaN, and for a position too large. */
-template <int TAPS>
-CUV_DEVICE unsigned
-first_tap (float position)
-{
-  return __float_as_uint (__fadd_rd (position, WHOLE)) - __float_as_uint (WHOLE) - (TAPS / 2 - 1);
-}
-
-CUV_DEVICE float
-fraction (float position)
-{
-  return position - (__fadd_rd (position, WHOLE) - WHOLE);
-}
-
-template <typename P, int TAPS>
-CUV_DEVICE void
-interpolate_inside (const CuvChannel &in, WarpPoint p, typename P::Sample *result)
-{
-  typedef Arithmetic<typename P::Sample> A;
-  const uint8_t *row = in.data + size_t (first_tap<TAPS> (p.y)) * unsigned (in.pitch) +
-      size_t (first_tap<TAPS> (p.x)) * P::step;
-  float across[WARP_MAX_TAPS], down[WARP_MAX_TAPS], sums[P::channels] = {};
-
-  warp_weights (TAPS, fraction (p.x), across);
-  warp_weights (TAPS, fraction (p.y), down);
-#pragma unroll
-  for (int j = 0; j < TAPS; j++, row += unsigned (in.pitch)) {
-#pragma unroll
-    for (int i = 0; i < TAPS; i++) {
-      auto pixel = load_pixel<P> (row + i * P::step);
-
-#pragma unroll
-      for (int c = 0; c < P::channels; c++)
-        sums[c] = warp_add (
-            sizeof *result, sums[c], across[i] * (down[j] * A::gain), A::widen (pixel.samples[c]));
-    }
-  }
-
-#pragma unroll
-  for (int c = 0; c < P::channels; c++)
-    result[c] = A::narrow (sums[c], TAPS > 2);
-}
-
-template <typename P, int TAPS, int ACROSS, int DOWN>
-CUV_DEVICE void
-warp_patch (const WarpArgs &args, const WarpLayer &layer)
-{
-  typedef typename P::Sample Sample;
-  constexpr int count = ACROSS * DOWN;
+  const WarpArgs &args;
+  const WarpLayer &layer;
   const int x = (blockIdx.x * blockDim.x + threadIdx.x) * ACROSS;
   const int y = (blockIdx.y * blockDim.y + threadIdx.y) * DOWN;
-  WarpPoint points[count];
+  unsigned pixels[count] = {};
+  unsigned pending = 0; /* a bit for each pixel that is left to finish() */
 
-  if (x >= layer.out.width || y >= layer.out.height)
-    return;
-
-#pragma unroll
-  for (int i = 0; i < count; i++)
-    points[i] = warp_project (&layer, float (x) + i % ACROSS, float (y) + i / ACROSS);
-  warp_locate (&args, &layer, points, count);
-
-  unsigned right = 0, bottom = 0;
-#pragma unroll
-  for (int i = 0; i < count; i++) {
-    right = max (right, first_tap<TAPS> (points[i].x));
-    bottom = max (bottom, first_tap<TAPS> (points[i].y));
+  __device__ __forceinline__ Patch (const WarpArgs &all_args, int index)
+      : args (all_args), layer (all_args.layers[index])
+  {
   }
 
-  const bool whole = x + ACROSS <= layer.out.width && y + DOWN <= layer.out.height;
-  Vector<Sample, ACROSS * P::channels> rows[DOWN];
+  __device__ __forceinline__ bool is_whole () const
+  {
+    return x + ACROSS <= layer.out.width && y + DOWN <= layer.out.height;
+  }
 
-  if (whole && right < unsigned (max (layer.in.width - (TAPS - 1), 0)) &&
-      bottom < unsigned (max (layer.in.height - (TAPS - 1), 0))) {
+  /* For a patch with taps outside the picture. Folds in those that the border lets it, makes the
+   * others safe to read, and returns a bit for each of these. */
+  __device__ __forceinline__ unsigned confine (Axis<TAPS> *xs, Axis<TAPS> *ys)
+  {
+    unsigned blank = 0, outside = 0;
+
 #pragma unroll
     for (int i = 0; i < count; i++)
-      interpolate_inside<P, TAPS> (
-          layer.in, points[i], &rows[i / ACROSS].samples[i % ACROSS * P::channels]);
-  } else {
-    bool blank = whole;
+      blank |= warp_is_blank (&layer, { xs[i].position, ys[i].position }) << i;
+    if (blank == all)
+      return all;
 
+    if (args.border != CUV_BORDER_CONSTANT) {
 #pragma unroll
-    for (int i = 0; i < count; i++)
-      blank &= warp_is_blank (&args, &layer, TAPS, points[i]);
-
-    if (!blank) {
-#pragma unroll 1
       for (int i = 0; i < count; i++) {
-        if (x + i % ACROSS < layer.out.width && y + i / ACROSS < layer.out.height)
-          warp_pixel (&args, &layer, { sizeof (Sample), P::channels, P::stride, P::step }, TAPS,
-              x + i % ACROSS, y + i / ACROSS);
+        xs[i] = xs[i].folded (args.border, layer.in.width);
+        ys[i] = ys[i].folded (args.border, layer.in.height);
       }
-      return;
     }
 
 #pragma unroll
-    for (int i = 0; i < count * P::channels; i++)
-      rows[i / (ACROSS * P::channels)].samples[i % (ACROSS * P::channels)] =
-          Sample (layer.border[i % P::channels]);
+    for (int i = 0; i < count; i++) {
+      if (xs[i].first_tap () >= layer.inside_width || ys[i].first_tap () >= layer.inside_height) {
+        xs[i].base = ys[i].base = WHOLE + (TAPS / 2 - 1);
+        outside |= 1 << i;
+      }
+    }
+    pending = outside & ~blank;
+    return outside | blank;
   }
 
-  uint8_t *out = layer.out.data + ptrdiff_t (y) * layer.out.pitch + x * P::step;
+  /* Fills `pixels`, but for the pending pixels. */
+  __device__ __forceinline__ void sample ()
+  {
+    WarpPoint points[count];
+    Axis<TAPS> xs[count], ys[count];
+    unsigned right = 0, bottom = 0, outside = 0;
+
 #pragma unroll
-  for (int j = 0; j < DOWN; j++, out += layer.out.pitch)
-    store_pixels<P> (out, rows[j]);
+    for (int i = 0; i < count; i++)
+      points[i] = warp_project (&layer, float (x) + i % ACROSS, float (y) + i / ACROSS);
+    warp_locate (&args, &layer, points, count);
+
+#pragma unroll
+    for (int i = 0; i < count; i++) {
+      xs[i] = Axis<TAPS>::at (points[i].x);
+      ys[i] = Axis<TAPS>::at (points[i].y);
+      right = max (right, xs[i].first_tap ());
+      bottom = max (bottom, ys[i].first_tap ());
+    }
+    if (right >= layer.inside_width || bottom >= layer.inside_height)
+      outside = confine (xs, ys);
+
+    if (outside != all) {
+#pragma unroll
+      for (int i = 0; i < count; i++)
+        pixels[i] = interpolate_inside<P, TAPS> (layer.in, { xs[i].fraction (), ys[i].fraction () },
+            ys[i].first_tap () * layer.in.pitch + xs[i].first_tap () * P::step);
+    }
+    if (outside) {
+      const unsigned border = border_pixel<P> (layer);
+
+#pragma unroll
+      for (int i = 0; i < count; i++)
+        pixels[i] = outside >> i & 1 ? border : pixels[i];
+    }
+  }
+
+  /* Writes `pixels` to @plane, which they have to themselves. */
+  __device__ __forceinline__ void store (uint8_t *plane) const
+  {
+    typedef typename P::Unit Unit;
+    constexpr int units = P::step / sizeof (Unit);
+    const unsigned pitch = layer.out.pitch;
+    uint8_t *out = plane + size_t (unsigned (y)) * pitch + unsigned (x * P::step);
+
+#pragma unroll
+    for (int j = 0; j < DOWN; j++, out += pitch) {
+      Vector<Unit, ACROSS * units> row;
+
+#pragma unroll
+      for (int i = 0; i < ACROSS * units; i++)
+        row.units[i] = Unit (pixels[j * ACROSS + i / units] >> 8 * (i % units));
+      *reinterpret_cast<decltype (row) *> (out) = row;
+    }
+  }
+
+  /* Writes the pixels that have a bit in @own, if they are in the frame. A side of the picture
+   * gives all of them to one thread, so neighbours share: lane ^ i takes pixel i. */
+  __device__ __forceinline__ void finish (unsigned own) const
+  {
+    unsigned mask = 0;
+
+    if (!__any_sync (CUV_FULL_WARP, own))
+      return;
+#pragma unroll
+    for (int i = 0; i < count; i++)
+      mask |= __shfl_xor_sync (CUV_FULL_WARP, own, i) & 1 << i;
+    __syncwarp (); /* these stores replace the owner's */
+
+    for (; mask; mask &= mask - 1) {
+      const unsigned i = __ffs (mask) - 1;
+      const int column = (x / ACROSS ^ i) * ACROSS + i % ACROSS, row = y + i / ACROSS;
+
+      if (column < layer.out.width && row < layer.out.height)
+        warp_pixel (&args, &layer, { sizeof (typename P::Sample), P::channels, P::stride, P::step },
+            TAPS, column, row);
+    }
+  }
+
+  __device__ __forceinline__ unsigned in_frame () const
+  {
+    return x < layer.out.width && y < layer.out.height ? all : 0;
+  }
+};
+
+/* A layer that has its plane to itself. */
+template <typename P, int TAPS, int ACROSS, int DOWN>
+CUV_DEVICE void
+warp_plane (const WarpArgs &args, int index)
+{
+  Patch<P, TAPS, ACROSS, DOWN> patch (args, index);
+
+  if (patch.is_whole ()) {
+    patch.sample ();
+    patch.store (patch.layer.out.data);
+  }
+  patch.finish (patch.is_whole () ? patch.pending : patch.in_frame ());
 }
 
 #define FORMAT(name) \
@@ -193,53 +165,70 @@ warp_patch (const WarpArgs &args, const WarpLayer &layer)
 
 FORMAT (gray8)
 {
-  warp_patch<Packing<uint8_t, 1>, TAPS, ACROSS, DOWN> (args, args.layers[0]);
+  warp_plane<Gray8, TAPS, ACROSS, DOWN> (args, 0);
 }
 
 FORMAT (gray16)
 {
-  warp_patch<Packing<uint16_t, 1>, TAPS, ACROSS, DOWN> (args, args.layers[0]);
+  warp_plane<Gray16, TAPS, ACROSS, DOWN> (args, 0);
 }
 
 FORMAT (gray32f)
 {
-  warp_patch<Packing<float, 1>, TAPS, ACROSS, DOWN> (args, args.layers[0]);
+  warp_plane<Gray32f, TAPS, ACROSS, DOWN> (args, 0);
+}
+
+FORMAT (rgb)
+{
+  warp_plane<Rgb, TAPS, ACROSS, DOWN> (args, 0);
+}
+
+FORMAT (rgba)
+{
+  warp_plane<Rgba, TAPS, ACROSS, DOWN> (args, 0);
 }
 
 FORMAT (nv12)
 {
   gray8<TAPS, ACROSS, DOWN> (args);
-  warp_patch<Packing<uint8_t, 2>, TAPS, ACROSS / 2, DOWN / 2> (args, args.layers[1]);
+  warp_plane<Chroma, TAPS, ACROSS / 2, DOWN / 2> (args, 1);
 }
 
 FORMAT (i420)
 {
   gray8<TAPS, ACROSS, DOWN> (args);
-  warp_patch<Packing<uint8_t, 1>, TAPS, ACROSS / 2, DOWN / 2> (args, args.layers[1]);
-  warp_patch<Packing<uint8_t, 1>, TAPS, ACROSS / 2, DOWN / 2> (args, args.layers[2]);
+  warp_plane<Gray8, TAPS, ACROSS / 2, DOWN / 2> (args, 1);
+  warp_plane<Gray8, TAPS, ACROSS / 2, DOWN / 2> (args, 2);
 }
 
 FORMAT (y42b)
 {
   gray8<TAPS, ACROSS, DOWN> (args);
-  warp_patch<Packing<uint8_t, 1>, TAPS, ACROSS / 2, DOWN> (args, args.layers[1]);
-  warp_patch<Packing<uint8_t, 1>, TAPS, ACROSS / 2, DOWN> (args, args.layers[2]);
+  warp_plane<Gray8, TAPS, ACROSS / 2, DOWN> (args, 1);
+  warp_plane<Gray8, TAPS, ACROSS / 2, DOWN> (args, 2);
 }
 
+/* And UYVY. Luma and chroma are stored together, a word for each row. */
 FORMAT (yuy2)
 {
-  warp_patch<Packing<uint8_t, 1, 2>, TAPS, ACROSS, DOWN> (args, args.layers[0]);
-  warp_patch<Packing<uint8_t, 2, 4>, TAPS, ACROSS / 2, DOWN> (args, args.layers[1]);
-}
+  static_assert (ACROSS == 2, "a row of the patch is one word");
+  Patch<PackedLuma, TAPS, 2, DOWN> luma (args, 0);
+  Patch<PackedChroma, TAPS, 1, DOWN> chroma (args, 1);
+  const bool whole = luma.is_whole ();
 
-FORMAT (rgb)
-{
-  warp_patch<Packing<uint8_t, 3>, TAPS, ACROSS, DOWN> (args, args.layers[0]);
-}
+  if (whole) {
+    const unsigned first_chroma = byte_of<PackedChroma> (chroma.layer.out, 0);
 
-FORMAT (rgba)
-{
-  warp_patch<Packing<uint8_t, 4>, TAPS, ACROSS, DOWN> (args, args.layers[0]);
+    luma.sample ();
+    chroma.sample ();
+#pragma unroll
+    for (int j = 0; j < DOWN; j++)
+      chroma.pixels[j] = __byte_perm (
+          pack<2> (&luma.pixels[2 * j]), chroma.pixels[j], first_chroma ? 0x5140 : 0x1504);
+    chroma.store (chroma.layer.out.data - first_chroma);
+  }
+  luma.finish (whole ? luma.pending : luma.in_frame ());
+  chroma.finish (whole ? chroma.pending : chroma.in_frame ());
 }
 
 #define KERNELS(name, across, down) \

@@ -279,6 +279,21 @@ test_horizon (void)
   }
 }
 
+/* The output spans several copies of the picture on each side of it. */
+static void
+test_borders_repeat (void)
+{
+  for (int i = 0; i < 9 * CUV_N_PICTURE_FORMATS; i++) {
+    CuvImageDesc from = cuv_image_desc (i / 9, 13, 10), to = cuv_image_desc (i / 9, 40, 32);
+    g_autoptr (Picture) in = picture_new_random (&from, i);
+    Case c = case_new (cuv_matrix_scaling (2.875, 2.625, -55, -39));
+
+    c.params.interpolation = i % 3;
+    c.params.border = CUV_BORDER_REPLICATE + i / 3 % 3;
+    check (&c, in, &to);
+  }
+}
+
 static void
 test_far_away (void)
 {
@@ -350,6 +365,55 @@ test_flow_lens_and_matrix (void)
   }
 }
 
+/* A warped picture of one coordinate tells where each pixel was read. */
+static void
+test_lens_positions_at_4k (void)
+{
+  CuvImageDesc from = cuv_image_desc (CUV_FORMAT_GRAY32F, 3840, 2880);
+  CuvImageDesc to = cuv_image_desc (CUV_FORMAT_GRAY32F, 96, 72);
+  g_autoptr (Picture) ramp = picture_new (&from);
+  Case c = case_new (cuv_matrix_scaling (40.3, 40.3, 0, 0));
+
+  c.params.border = CUV_BORDER_REPLICATE;
+  for (int axis = 0; axis < 2; axis++) {
+    for (int y = 0; y < from.height; y++) {
+      float *row = (float *) cuv_plane_row (ramp->image.planes[0], y);
+
+      for (int x = 0; x < from.width; x++)
+        row[x] = (float) (axis ? y : x);
+    }
+    for (int model = CUV_LENS_STANDARD; model <= CUV_LENS_FISHEYE; model++) {
+      CuvLens lens = make_lens (model, &from);
+
+      c.params.lens = &lens;
+      g_autoptr (Picture) out = run (test_stream (), &c, ramp, &to);
+      double pixels = error_of (&c, ramp, out, 1) / 255;
+
+      g_test_message ("model %d, axis %d: %.4f pixels", model, axis, pixels);
+      g_assert_cmpfloat (pixels, <, 0.01);
+    }
+  }
+}
+
+/* Middlebury's mark for it is a huge number, of which even a small share is no shift. */
+static void
+test_unknown_flow (void)
+{
+  CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_GRAY8, 16, 16);
+  CuvImageDesc flow_desc = cuv_image_desc (CUV_FORMAT_FLOW, 16, 16);
+  g_autoptr (Picture) in = picture_new_random (&desc, 1);
+  g_autoptr (Picture) flow = picture_new_random (&flow_desc, 2);
+  Case c = case_new (cuv_matrix_scaling (1, 1, 1e-4, 1e-4));
+
+  c.flow = flow;
+  c.params.border = CUV_BORDER_REPLICATE;
+  picture_set (flow, 1, 8, 8, 1e9);
+
+  g_autoptr (Picture) out = run (test_stream (), &c, in, &desc);
+  picture_set (flow, 1, 8, 8, NAN);
+  g_assert_cmpfloat (error_of (&c, in, out, 1), <, 0.55);
+}
+
 /* r - 0.3 r^3 is 0 again at r = 1.83, where the model would show the picture's centre. */
 static void
 test_lens_has_no_ghost (void)
@@ -415,9 +479,12 @@ main (int argc, char **argv)
   g_test_add_func ("/identity-is-exact", test_identity_is_exact);
   g_test_add_func ("/4k", test_4k);
   g_test_add_func ("/horizon", test_horizon);
+  g_test_add_func ("/borders-repeat", test_borders_repeat);
   g_test_add_func ("/far-away", test_far_away);
   g_test_add_func ("/float-specials", test_float_specials);
   g_test_add_func ("/flow-lens-and-matrix", test_flow_lens_and_matrix);
+  g_test_add_func ("/lens-positions-at-4k", test_lens_positions_at_4k);
+  g_test_add_func ("/unknown-flow", test_unknown_flow);
   g_test_add_func ("/lens-has-no-ghost", test_lens_has_no_ghost);
   g_test_add_func ("/border-color", test_border_color);
   return g_test_run ();
