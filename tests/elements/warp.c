@@ -6,6 +6,7 @@
 
 #include "common/memory/flow-meta.h"
 #include "tests/support/harness.h"
+#include "tests/support/scene.h"
 
 #define WIDTH 64
 #define HEIGHT 48
@@ -150,8 +151,9 @@ test_matrix_changes_on_every_frame (void)
   g_assert_cmpfloat (g_value_get_double (gst_value_array_get_value (&value, 2)), ==, 11);
 }
 
+/* On each frame, a ramp from 1 to 5 does what setting @property would. */
 static void
-test_controller (void)
+test_controller (gconstpointer property)
 {
   g_autoptr (Picture) in = noise (CUV_FORMAT_GRAY8);
   g_autoptr (GstHarness) h = warp_new ("");
@@ -159,18 +161,21 @@ test_controller (void)
   g_autoptr (GstControlSource) ramp = gst_interpolation_control_source_new ();
 
   g_object_set (ramp, "mode", GST_INTERPOLATION_MODE_LINEAR, NULL);
-  gst_timed_value_control_source_set (GST_TIMED_VALUE_CONTROL_SOURCE (ramp), 0, 0);
-  gst_timed_value_control_source_set (GST_TIMED_VALUE_CONTROL_SOURCE (ramp), 4 * GST_SECOND, 8);
+  gst_timed_value_control_source_set (GST_TIMED_VALUE_CONTROL_SOURCE (ramp), 0, 1);
+  gst_timed_value_control_source_set (GST_TIMED_VALUE_CONTROL_SOURCE (ramp), 4 * GST_SECOND, 5);
   gst_object_add_control_binding (GST_OBJECT (warp),
-      gst_direct_control_binding_new_absolute (GST_OBJECT (warp), "translate-y", ramp));
+      gst_direct_control_binding_new_absolute (GST_OBJECT (warp), property, ramp));
 
-  for (int second = 0; second <= 4; second++) {
+  for (int second = 1; second <= 4; second++) {
+    g_autofree char *setting = g_strdup_printf ("%s=%d", (const char *) property, second + 1);
+    g_autoptr (Picture) expected = process (setting, in);
     GstBuffer *buffer = harness_buffer (in);
 
     GST_BUFFER_PTS (buffer) = second * GST_SECOND;
     g_assert_cmpint (push (h, in, buffer), ==, GST_FLOW_OK);
     g_autoptr (Picture) out = harness_pull (h);
-    assert_shifted (in, out, 0, 2 * second);
+    g_assert_cmpfloat (picture_max_difference (out, expected), <=, 1);
+    g_assert_cmpfloat (picture_max_difference (out, in), >, 100);
   }
 }
 
@@ -334,6 +339,42 @@ test_flow (void)
   harness_assert_error (h, "*needs forward flow*");
 }
 
+/* The mean difference in luma, away from the edges where the scene comes into view. */
+static double
+inner_difference (const Picture *a, const Picture *b)
+{
+  const int margin = 8;
+  double sum = 0;
+
+  for (int y = margin; y < HEIGHT - margin; y++) {
+    for (int x = margin; x < WIDTH - margin; x++)
+      sum += fabs (picture_get (a, 0, x, y) - picture_get (b, 0, x, y));
+  }
+  return sum / ((WIDTH - 2 * margin) * (HEIGHT - 2 * margin));
+}
+
+static Picture *
+moved_scene (double dx, double dy)
+{
+  CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_NV12, WIDTH, HEIGHT);
+  g_autoptr (Picture) rgb = scene_generate (WIDTH, HEIGHT, dx, dy);
+
+  return scene_render (rgb, &desc);
+}
+
+static void
+test_computed_flow_aligns (void)
+{
+  g_autoptr (GstHarness) h = harness_new ("cuvupload ! cudaflowtvl1 ! cudawarp mode=flow");
+  g_autoptr (Picture) before = moved_scene (0, 0);
+  g_autoptr (Picture) after = moved_scene (3, -2);
+  g_autoptr (Picture) first = harness_process (h, before);
+  g_autoptr (Picture) aligned = harness_process (h, after);
+
+  g_assert_cmpfloat (picture_max_difference (before, first), ==, 0);
+  g_assert_cmpfloat (inner_difference (before, aligned), <, inner_difference (before, after) / 10);
+}
+
 static void
 test_flow_is_missing (void)
 {
@@ -373,13 +414,17 @@ main (int argc, char **argv)
   g_test_add_func ("/ways-to-shift", test_ways_to_shift);
   g_test_add_func ("/refused", test_refused);
   g_test_add_func ("/matrix-changes-on-every-frame", test_matrix_changes_on_every_frame);
-  g_test_add_func ("/controller", test_controller);
+  g_test_add_data_func ("/controller/angle", "angle", test_controller);
+  g_test_add_data_func ("/controller/scale", "scale", test_controller);
+  g_test_add_data_func ("/controller/translate-x", "translate-x", test_controller);
+  g_test_add_data_func ("/controller/translate-y", "translate-y", test_controller);
   g_test_add_func ("/size-from-downstream", test_size_from_downstream);
   g_test_add_func ("/colorimetry-survives-resizing", test_colorimetry_survives_resizing);
   g_test_add_func ("/near-side-of-the-horizon", test_near_side_of_the_horizon);
   g_test_add_func ("/matrix-meta", test_matrix_meta);
   g_test_add_func ("/metas", test_metas);
   g_test_add_func ("/flow", test_flow);
+  g_test_add_func ("/computed-flow-aligns", test_computed_flow_aligns);
   g_test_add_func ("/flow-is-missing", test_flow_is_missing);
   g_test_add_func ("/calibration-changes-while-playing", test_calibration_changes_while_playing);
   return g_test_run ();
