@@ -12,6 +12,7 @@
 #include "gst/cuvwarp.h"
 
 #include "gst/cuvwarpgeometry.h"
+#include "gst/cuvwarpmetas.h"
 #include "kernels/warp/calibration.h"
 
 typedef enum {

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Where cudawarp moves things: from its properties and a buffer's meta to one matrix, and from that
- * to the metas that describe places in the picture. */
+/* Where cudawarp moves things: from its properties and a buffer's meta to one matrix. */
 #pragma once
 
-#include "gst/cuvfilter.h"
-#include "kernels/warp/warp.h"
+#include <gst/video/video.h>
+
+#include "kernels/warp/matrix.h"
 
 G_BEGIN_DECLS
 
@@ -27,9 +27,5 @@ typedef struct {
 /* The map from @in to @out for @buffer. */
 gboolean cuv_warp_geometry_resolve (const CuvWarpGeometry *geometry, GstBuffer *buffer,
     const CuvImageDesc *in, const CuvImageDesc *out, CuvMatrix *matrix, GError **error);
-
-/* Gives @outbuf those of @inbuf's geometric metas that are still true, or can be made so. */
-void cuv_warp_carry_metas (const CuvWarpParams *params, GstBuffer *inbuf, const CuvImageDesc *in,
-    GstBuffer *outbuf, const CuvImageDesc *out);
 
 G_END_DECLS

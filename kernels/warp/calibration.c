@@ -8,6 +8,9 @@
 /* OpenCV's longest model: rational, thin prism and tilt. */
 #define MAX_NUMBERS 14
 
+/* Far beyond any lens, and far within what the kernels' floats hold. */
+#define MAX_MAGNITUDE 1e10
+
 /* OpenCV has no fixed keys. These are the ones of its samples and tutorials, and of ROS. They are
  * compared without regard to case and punctuation. */
 #define KEYS(...) ((const char *const[]){ __VA_ARGS__, NULL })
@@ -26,7 +29,7 @@ static gboolean G_GNUC_PRINTF (3, 4)
   va_end (args);
 
   g_set_error (
-      error, CUV_ERROR, CUV_ERROR_SETTINGS, "line %d: %s %s", node->line, node->name, problem);
+      error, CUV_ERROR, CUV_ERROR_SETTINGS, "line %d: %.40s %s", node->line, node->name, problem);
   return FALSE;
 }
 
@@ -96,11 +99,9 @@ parse_words (const CuvNode *node, const GPtrArray *words, Numbers *numbers, GErr
     char *end;
 
     numbers->values[i] = g_ascii_strtod (word, &end);
-    if (end == word || *end || !isfinite (numbers->values[i])) {
-      g_autofree char *start = g_utf8_substring (word, 0, MIN (g_utf8_strlen (word, -1), 40));
-
-      return refuse (error, node, "holds \"%s\", which is not a finite number", start);
-    }
+    if (end == word || *end || !(fabs (numbers->values[i]) <= MAX_MAGNITUDE))
+      return refuse (error, node, "holds \"%.40s\", which is not a number between -%g and %g", word,
+          MAX_MAGNITUDE, MAX_MAGNITUDE);
   }
   return TRUE;
 }
@@ -140,9 +141,9 @@ read_camera (const CuvNode *section, CuvCamera *camera, GError **error)
     return FALSE;
   if (matrix.count != 9)
     return refuse (error, matrix.node, "has %u numbers, but needs 9", matrix.count);
-  if (!(m[0] > 0 && m[4] > 0) || m[3] != 0 || m[6] != 0 || m[7] != 0 || m[8] != 1)
+  if (!(m[0] >= 1 && m[4] >= 1) || m[3] != 0 || m[6] != 0 || m[7] != 0 || m[8] != 1)
     return refuse (error, matrix.node,
-        "must be [fx, 0, cx, 0, fy, cy, 0, 0, 1] with positive focal lengths. "
+        "must be [fx, 0, cx, 0, fy, cy, 0, 0, 1] with focal lengths in pixels. "
         "It may be transposed, or the camera not calibrated yet");
 
   /* The skew is left out, as it is from OpenCV's undistortion maps. */
@@ -164,8 +165,8 @@ read_model (const CuvNode *section, CuvLensModel *model, GError **error)
   else if (is_one_of (name, KEYS ("equidistant", "fisheye", "1", "true")))
     *model = CUV_LENS_FISHEYE;
   else
-    return refuse (
-        error, node, "is \"%s\", but must be plumb_bob, rational_polynomial or equidistant", name);
+    return refuse (error, node,
+        "is \"%.40s\", but must be plumb_bob, rational_polynomial or equidistant", name);
   return TRUE;
 }
 
@@ -262,11 +263,17 @@ gboolean
 cuv_calibration_read (
     const char *path, CuvLensModel model, CuvCalibration *calibration, GError **error)
 {
+  g_autoptr (GError) problem = NULL;
+
   *calibration = (CuvCalibration){ model };
-  if (read_file (path, calibration, error))
+  if (read_file (path, calibration, &problem))
     return TRUE;
 
+  /* Messages quote the file, at any length and sometimes to the middle of a character. */
+  g_autofree char *cause =
+      g_utf8_make_valid (problem->message, MIN (strlen (problem->message), 250));
   g_autofree char *name = g_filename_display_name (path);
-  g_prefix_error (error, "Cannot use the calibration file \"%s\": ", name);
+  g_set_error (error, CUV_ERROR, CUV_ERROR_SETTINGS, "Cannot use the calibration file \"%s\": %s",
+      name, cause);
   return FALSE;
 }

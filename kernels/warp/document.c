@@ -10,7 +10,7 @@
 #define MAX_MEGABYTES 4
 #define MAX_DEPTH 32
 
-#define SPACE " \t\r\n"
+#define SPACE " \r\n"
 #define FAIL(...) g_set_error (error, CUV_ERROR, CUV_ERROR_SETTINGS, __VA_ARGS__)
 
 static CuvNode *
@@ -72,8 +72,7 @@ add_yaml_event (Stack *stack, const yaml_event_t *event, GError **error)
       if (stack->levels[stack->top].is_mapping && !*key)
         *key = node_new (node, text, line);
       else
-        g_ptr_array_add (
-            (*key ? (CuvNode *) g_steal_pointer (key) : node)->words, g_strdup (text));
+        g_ptr_array_add ((*key ? (CuvNode *) g_steal_pointer (key) : node)->words, g_strdup (text));
       return TRUE;
     case YAML_MAPPING_START_EVENT:
     case YAML_SEQUENCE_START_EVENT:
@@ -159,10 +158,11 @@ parse_xml (Stack *stack, const char *text, GError **error)
   return FALSE;
 }
 
-/* JSON is YAML, but for two things that OpenCV writes: a version directive of its own, and //
- * comments. Blanking them keeps the line numbers. */
+/* JSON is YAML, but for its surrogate pairs, which can only be in a name, and for two things that
+ * OpenCV writes: a version directive of its own, and // comments. Blanking keeps the line numbers.
+ */
 static void
-blank_opencv_extensions (char *text)
+blank_what_is_not_yaml (char *text)
 {
   gboolean quoted = FALSE;
 
@@ -171,12 +171,27 @@ blank_opencv_extensions (char *text)
       quoted = FALSE;
     else if (*p == '"')
       quoted = !quoted;
+    else if (quoted && g_ascii_strncasecmp (p, "\\ud", 3) == 0)
+      *p = ' ';
     else if (quoted)
       p += p[0] == '\\' && p[1];
     else if ((p == text || strchr (SPACE ",", p[-1])) &&
         (strncmp (p, "%YAML", 5) == 0 || strncmp (p, "//", 2) == 0))
       memset (p, ' ', strcspn (p, "\r\n"));
   }
+}
+
+/* Editors indent with tabs, and web pages with no-break spaces. YAML takes neither for a space. */
+static void
+make_spaces_plain (char *text)
+{
+  for (const char *p = text; *p; p++) {
+    gboolean no_break = p[0] == '\xc2' && p[1] == '\xa0';
+
+    *text++ = no_break || *p == '\t' ? ' ' : *p;
+    p += no_break;
+  }
+  *text = 0;
 }
 
 /* Notepad's encodings become UTF-8. Any other can only spoil a comment or a name. */
@@ -225,9 +240,16 @@ cuv_document_read (const char *path, GError **error)
 
   if (!text)
     return NULL;
+
+  gboolean has_tabs = strstr (text, "\n\t") != NULL;
+  make_spaces_plain (text);
   if (text[strspn (text, SPACE)] == '<')
     return parse_xml (&stack, text, error) ? g_steal_pointer (&root) : NULL;
 
-  blank_opencv_extensions (text);
-  return parse_yaml (&stack, text, error) ? g_steal_pointer (&root) : NULL;
+  blank_what_is_not_yaml (text);
+  if (parse_yaml (&stack, text, error))
+    return g_steal_pointer (&root);
+  if (has_tabs)
+    g_prefix_error (error, "with each tab taken for one space, ");
+  return NULL;
 }

@@ -67,6 +67,7 @@ static void
 assert_message (const GError *error, const char *pattern)
 {
   g_assert_error (error, CUV_ERROR, CUV_ERROR_SETTINGS);
+  g_assert_true (g_utf8_validate (error->message, -1, NULL));
   if (!g_pattern_match_simple (pattern, error->message))
     g_error ("expected an error like \"%s\", but got: %s", pattern, error->message);
 }
@@ -87,7 +88,8 @@ test_saved_again (void)
   static const char *const edits[][2] = { { "\n", "\n" }, { "\n", "\r\n" }, { "\n", "  \n\n" },
     { "camera_matrix", "cameraMatrix" }, { "distortion_coefficients", "distCoeffs" },
     { "---\n", "" }, { "%YAML:1.0", "%YAML 1.2" }, { "%YAML", "# Kamera \xfc\n%YAML" },
-    { "\n    \"", "\n\t\"" } };
+    { "\n    \"", "\n\t\"" }, { "\n  ", "\n\t" }, { "\n  ", "\n\xc2\xa0 " },
+    { ": ", ":\xc2\xa0" } };
 
   for (guint s = 0; s < G_N_ELEMENTS (samples); s++) {
     g_autofree char *text = load_sample (samples[s]);
@@ -114,7 +116,7 @@ test_other_writers (void)
     SIZE "K: [" K "]\nD: [" D ", 0, 0, 0, 0]\ndistortion_model: rational_polynomial\n",
     SIZE "K: [" K "]\nD: [" D ", 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]\nfisheye_model: 0\n",
     "{\"mtx\":[[520.5,0,318.25],[0,522.75,242.5],[0,0,1]],\"dist\":[[" D "]],"
-    "\"url\":\"a \\\" //b\",\"imageSize\":[640,480]}",
+    "\"url\":\"a \\\" //b \\ud83d\\udcf7\",\"imageSize\":[640,480]}",
     "camera:\n  K: [" K "]\n  D: [" D "]\n  resolution: {width: 640, height: 480}\n",
     "height: 480\nwidth: 640\nd:\n- -0.25\n- 0.125\n- 1e-3\n- -2e-3\nk: [" K "]\n"
     "roi:\n  height: 0\n  width: 0\n---\n",
@@ -153,6 +155,10 @@ test_broken (void)
     { "K: [" K "]\nD: [" D "]\nwidth: 0\nheight: 4\n", "*line 3: width must be a positive*" },
     { "left:\n  K: [" K "]\nright:\n  K: [" K "]\n", "*line 4: K repeats K from line 2*" },
     { "a: &a [1]\nK: *a\n", "*line 2: K holds*" },
+    { "K: [" K "]\nD: [1e39, 0, 0, 0]\n", "*line 2: D holds \"1e39\"*" },
+    { "K: [0.8, 0, 0.5, 0, 0.9, 0.5, 0, 0, 1]\n", "*line 1: K must be*in pixels*" },
+    { "K:\n\trows: 3\n  cols: 3\n", "*each tab taken for one space, line 3*" },
+    { "<a\xef\xbb\xbf b\xef\xbb\xbf>", "*line 1*" },
     { "a: \x01", "*not text*" },
   };
 
