@@ -100,7 +100,7 @@ CUV_DEVICE void
 filter_mask (const CuvMorphMaskArgs &args)
 {
   constexpr bool is_packed = Bytes * Lanes > 4;
-  constexpr int key_size = is_packed ? 1 : Size;
+  constexpr int key_size = Lanes == 1 ? Size : 4 / Lanes;
   using TileKeys = Keys<key_size>;
 
   CUV_DYNAMIC_SHARED (uint32_t, tile);

@@ -311,8 +311,8 @@ test_random (void)
     if (kind == 4)
       p.shape = CUV_MORPH_RECT;
     if (kind == 5)
-      p.mask = mask =
-          random_mask (random, p.width, p.height, p.width * p.height > 400 ? 0.01 : 0.8);
+      mask = random_mask (random, p.width, p.height, p.width * p.height > 400 ? 0.01 : 0.8);
+    p.mask = mask;
     check_against_cpu (&p, in);
   }
 }
