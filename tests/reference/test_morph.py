@@ -5,8 +5,9 @@ import itertools
 import unittest
 
 import cv2
-import launch
 import numpy as np
+
+import launch
 
 SHAPES = {"rect": cv2.MORPH_RECT, "cross": cv2.MORPH_CROSS, "ellipse": cv2.MORPH_ELLIPSE}
 OPERATIONS = {
