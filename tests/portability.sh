@@ -8,8 +8,6 @@ set -euo pipefail
 . "$(dirname "$0")/setup.sh"
 cd "$root"
 
-all_targets=(gst-1.14 gst-1.20 gst-1.24 gst-1.28 cuda-12 cuda-13 aarch64)
-
 # use_conda SPEC...: sets $prefix to an environment of those packages, and puts it on the PATH.
 use_conda() {
   prefix=$cache/conda-$(cksum <<<"$*" | cut -d ' ' -f 1)
@@ -51,7 +49,7 @@ check() {
 
 check_gstreamer() {
   pkg-config --modversion gstreamer-1.0 gstreamer-gl-1.0 | grep -cF "$1." | grep -qx 2
-  check "gst-$1" cpu -Dcuda=disabled
+  check "gst-$1" cpu -Dcuda=disabled -Dintrospection=disabled
 }
 
 gst-1.14() { use_oldest_stack; check_gstreamer 1.14; }
@@ -66,7 +64,8 @@ cuda-12() {
   use_oldest_stack
   export NVCC_PREPEND_FLAGS="-ccbin $CXX"
   export CXXFLAGS=-fsanitize-undefined-trap-on-error # this GCC comes without libubsan
-  configure build-cuda-12 -Dwerror=true -Dcuda=enabled -Dgpu_archs=53,62,72,87
+  configure build-cuda-12 -Dwerror=true -Dcuda=enabled -Dgpu_archs=53,62,72,87 \
+    -Dintrospection=disabled
   ninja -C build-cuda-12
 
   export CUV_STANDIN_RESOURCES=$root/build-cuda-12/resources.txt
@@ -117,13 +116,5 @@ aarch64() {
   check aarch64 cpu
 }
 
-for target; do
-  if [[ " ${all_targets[*]} " != *" $target "* ]]; then
-    echo "There is no target $target. Choose from: ${all_targets[*]}" >&2
-    exit 2
-  fi
-done
-[ $# != 0 ] || set -- "${all_targets[@]}"
-
-install_build_packages "${display_packages[@]}"
-run_stages "$@"
+install_build_packages imagemagick "${display_packages[@]}"
+choose_stages gst-1.14 gst-1.20 gst-1.24 gst-1.28 cuda-12 cuda-13 aarch64 -- "$@"

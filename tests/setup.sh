@@ -63,7 +63,7 @@ use_oldest_meson() {
 # What it takes to build the plugin and to show video, and any further packages given.
 install_build_packages() {
   install_packages build-essential meson ninja-build pkg-config python3 gstreamer1.0-tools \
-    "${libraries[@]}" "$@"
+    python3-dev gobject-introspection libgirepository1.0-dev "${libraries[@]}" "$@"
   # Ubuntu 18.04 and 20.04, which JetPack 4 and 5 are, have an older one.
   printf '%s\n' 0.61 "$(meson --version)" | sort --check=quiet --version-sort || use_oldest_meson
 }
@@ -99,4 +99,19 @@ run_stages() {
   done
   printf '%s\n' '' "${results[@]}"
   return $status
+}
+
+# choose_stages NAME... -- [NAME...]: runs those after the dashes, or all if there are none.
+choose_stages() {
+  local all=() stage
+
+  while [ "$1" != -- ]; do all+=("$1") && shift; done
+  shift
+  for stage; do
+    if [[ " ${all[*]} " != *" $stage "* ]]; then
+      echo "There is no $stage. Choose from: ${all[*]}" >&2
+      return 2
+    fi
+  done
+  run_stages "${@:-${all[@]}}"
 }

@@ -1,0 +1,110 @@
+#!/bin/bash
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# test.sh [clone] [tarball] [deb]: installs the project by those routes, by default all three, in a
+# temporary folder, and uses what was installed.
+# The clone and the tarball hold the last commit; the .deb holds the working tree.
+# shellcheck disable=SC2317 # the routes are called by name
+set -euo pipefail
+# shellcheck source=tests/setup.sh
+. "$(dirname "$0")/../tests/setup.sh"
+
+install_build_packages git xz-utils python3-gi python3-numpy
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+# expect WHAT ACTUAL EXPECTED
+expect() {
+  [ "$2" = "$3" ] || { echo "$1 is '$2', and should be '$3'" >&2; return 1; }
+}
+
+# The file that a binary gets for libcuv's private part, which holds the GTypes.
+private_library() {
+  realpath "$(ldd "$1" | awk '/libcuv-private/ { print $3 }')"
+}
+
+check_plugin() {
+  local plugin=$libdir/gstreamer-1.0/libgstcudavision.so
+
+  expect "The plugin's file" "$(gst-inspect-1.0 cudavision | awk '/Filename/ { print $2 }')" "$plugin"
+  expect 'What it needs of NVIDIA' "$(ldd "$plugin" | grep -E 'lib(cud|nv|npp)')" ''
+  expect 'Its private library' "$(private_library "$plugin")" "$(echo "$libdir"/gst-cudavision/*)"
+  expect "libcuv's" "$(private_library "$libdir/libcuv-1.0.so")" "$(private_library "$plugin")"
+
+  printf '%s' ........ ...x.... >in.raw
+  gst-launch-1.0 --quiet filesrc location=in.raw ! rawvideoparse format=gray8 width=8 height=2 ! \
+    cuvupload ! cudadilate ! cuvdownload ! filesink location=out.raw
+  expect 'A dilated dot' "$(<out.raw)" '..xxx.....xxx...'
+}
+
+# It reads, through libcuv, a counter that only the plugin adds to.
+check_example() {
+  local camera='videotestsrc num-buffers=2' flags
+
+  cp "$root"/examples/embedding/{four-cameras.c,example.h} .
+  read -ra flags < <(pkg-config --cflags --libs cuv-1.0)
+  cc four-cameras.c -o four-cameras "${flags[@]}"
+  ./four-cameras "$camera" "$camera" "$camera" "$camera" | grep 'in all: [1-9][0-9]* allocations'
+}
+
+check_python() {
+  PYTHONPATH=$(find "$prefix" -type d -name cudavision -printf %h) /usr/bin/python3 -B - <<'EOF'
+import cudavision, numpy
+from gi.repository import Gst
+
+Gst.init([])
+line = Gst.parse_launch("videotestsrc pattern=white ! video/x-raw,format=RGB ! cuvupload ! appsink name=out")
+line.set_state(Gst.State.PLAYING)
+sample = line.get_by_name("out").emit("try-pull-sample", 30 * Gst.SECOND)
+assert numpy.from_dlpack(cudavision.frame(sample)).min() == 255
+line.set_state(Gst.State.NULL)
+EOF
+}
+
+# check_installation PREFIX LIBDIR, with the variables that docs/building.md gives.
+check_installation() {
+  local prefix=$1 libdir=$1/$2
+
+  export CUV_BACKEND=cpu GST_REGISTRY=$scratch/registry.bin GST_PLUGIN_PATH=$libdir/gstreamer-1.0
+  check_plugin
+  "$prefix/bin/cuv-extract" --help >/dev/null
+
+  export LD_LIBRARY_PATH=$libdir PKG_CONFIG_PATH=$libdir/pkgconfig
+  export GI_TYPELIB_PATH=$libdir/girepository-1.0
+  check_example
+  check_python
+}
+
+# install_from SOURCE PREFIX LIBDIR: nothing is left of the source afterwards.
+install_from() {
+  meson setup "$1/build" "$1" --prefix "$2" --libdir "$3" --buildtype plain -Dtests=disabled \
+    -Dcuda=disabled
+  meson install -C "$1/build" --quiet
+  rm -rf "$1"
+  check_installation "$2" "$3"
+}
+
+clone() {
+  git clone --quiet "file://$root" clone
+  install_from clone "$scratch/opt/vision" lib
+}
+
+tarball() {
+  git clone --quiet "file://$root" release
+  meson setup release/build release -Dcuda=disabled -Dtests=disabled
+  meson dist -C release/build --no-tests
+  tar -xf release/build/meson-dist/gst-cudavision-*.tar.xz
+  rm -rf release
+  install_from gst-cudavision-* "$scratch/home/.local" lib64
+}
+
+# It is unpacked instead of installed, which leaves the system as it was.
+deb() {
+  "$root/packaging/deb.sh" -Dgpu_archs=native
+  apt-get install --simulate --no-install-recommends ./*.deb
+  dpkg-deb --extract ./*.deb system
+  sed -i "s|^prefix=|&$scratch/system|" system/usr/lib/*/pkgconfig/cuv-1.0.pc
+  check_installation "$scratch/system/usr" "lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)"
+}
+
+choose_stages clone tarball deb -- "$@"
