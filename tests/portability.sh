@@ -43,7 +43,7 @@ use_oldest_stack() {
 # check TARGET SUITE [MESON_OPTION...]
 check() {
   configure "build-$1" -Dwerror=true -Dtests=enabled "${@:3}"
-  meson test -C "build-$1" --print-errorlogs --suite "$2"
+  meson test -C "build-$1" --print-errorlogs --suite "$2" --timeout-multiplier "${slowdown:-1}"
   python3 tests/summary.py "build-$1/meson-logs/testlog.json"
 }
 
@@ -98,14 +98,14 @@ make_sysroot() {
   done
   find "$1" -lname '/*' -exec sh -c 'ln -sfnr "$0$(readlink "$1")" "$1"' "$1" {} \;
   rm -r "$state"
-  touch "$1/.complete"
+  echo "${libraries[*]}" >"$1/.complete"
 }
 
 aarch64() {
-  local sysroot=$cache/sysroot-arm64
+  local sysroot=$cache/sysroot-arm64 slowdown=10
 
   install_packages g++-aarch64-linux-gnu qemu-user
-  [ -f "$sysroot/.complete" ] || make_sysroot "$sysroot"
+  [ "$(cat "$sysroot/.complete" 2>/dev/null)" = "${libraries[*]}" ] || make_sysroot "$sysroot"
   printf "[constants]\nsysroot = '%s'\n" "$sysroot" >"$sysroot/constants.ini"
 
   # The kernel cannot start an arm64 plugin scanner.

@@ -8,6 +8,10 @@ set -eu
 kind=$1
 shift
 
+# In a cross build, Meson leaves it to us to start the emulator.
+# shellcheck disable=SC2086 # it is a command with its arguments
+set -- ${MESON_EXE_WRAPPER:-} "$@"
+
 # OpenGL drivers leak, and ASan's exact unwinder hangs under Mesa.
 export ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0:fast_unwind_on_malloc=1"
 

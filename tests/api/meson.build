@@ -13,6 +13,10 @@ if 'standin' in backends
     suite: 'standin', env: backends['standin'], depends: test_needs['standin'], timeout: 300)
 endif
 
+if meson.is_cross_build()
+  subdir_done()
+endif
+
 # For the CPU, the distribution's interpreter has PyGObject; for a GPU, the user's has PyTorch.
 interpreters = {'cpu': find_program('/usr/bin/python3', 'python3'), 'gpu': python}
 python_env = {
