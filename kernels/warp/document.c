@@ -80,6 +80,7 @@ add_yaml_event (Stack *stack, const yaml_event_t *event, GError **error)
           event->type == YAML_MAPPING_START_EVENT, line, error);
     case YAML_MAPPING_END_EVENT:
     case YAML_SEQUENCE_END_EVENT:
+      g_assert (stack->top > 0);
       stack->top--;
       return TRUE;
     default:
@@ -158,9 +159,8 @@ parse_xml (Stack *stack, const char *text, GError **error)
   return FALSE;
 }
 
-/* JSON is YAML, but for its surrogate pairs, which can only be in a name, and for two things that
- * OpenCV writes: a version directive of its own, and // comments. Blanking keeps the line numbers.
- */
+/* JSON is YAML, but for its surrogate pairs and OpenCV's // comments. Directives go too: OpenCV has
+ * one of its own, and libyaml takes quadratic time over many. Blanking keeps the line numbers. */
 static void
 blank_what_is_not_yaml (char *text)
 {
@@ -176,7 +176,7 @@ blank_what_is_not_yaml (char *text)
     else if (quoted)
       p += p[0] == '\\' && p[1];
     else if ((p == text || strchr (SPACE ",", p[-1])) &&
-        (strncmp (p, "%YAML", 5) == 0 || strncmp (p, "//", 2) == 0))
+        (strncmp (p, "%YAML", 5) == 0 || strncmp (p, "%TAG", 4) == 0 || strncmp (p, "//", 2) == 0))
       memset (p, ' ', strcspn (p, "\r\n"));
   }
 }

@@ -120,7 +120,7 @@ test_other_writers (void)
     "camera:\n  K: [" K "]\n  D: [" D "]\n  resolution: {width: 640, height: 480}\n",
     "height: 480\nwidth: 640\nd:\n- -0.25\n- 0.125\n- 1e-3\n- -2e-3\nk: [" K "]\n"
     "roi:\n  height: 0\n  width: 0\n---\n",
-    "%YAML:1.0\n---\n" SIZE "K: [" K "]\n...\n---\nD: [" D "]\n",
+    "%YAML:1.0\n%TAG ! tag:opencv.org,2000:\n---\n" SIZE "K: [" K "]\n...\n---\nD: [" D "]\n",
   };
   static const char *const fisheye[] = {
     SIZE "K: [" K "]\nD: [" D "]\nfisheye_model: 1\n",
