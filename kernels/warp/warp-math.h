@@ -311,9 +311,9 @@ warp_store (int size, uint8_t *sample, float value)
   if (size == 4)
     *(float *) sample = value;
   else if (size == 2)
-    *(uint16_t *) sample = (uint16_t) (warp_clamp (value, 0, 65535) + 0.5f);
+    *(uint16_t *) sample = (uint16_t) warp_clamp (value + 0.5f, 0, 65535);
   else
-    *sample = (uint8_t) (warp_clamp (value, 0, 255) + 0.5f);
+    *sample = (uint8_t) warp_clamp (value + 0.5f, 0, 255);
 }
 
 /* Adds a tap. One with no weight must not pass on a float's NaN or infinity. */

@@ -142,6 +142,7 @@ border_pixel (const WarpLayer &layer)
 
 /* A position along one axis, as the taps round it. */
 template <int TAPS> struct Axis {
+  static constexpr int before = TAPS / 2 - 1; /* taps before that of `base` */
   float position, base; /* WHOLE plus the index of the tap before the position */
 
   CUV_DEVICE Axis at (float position)
@@ -171,7 +172,7 @@ template <int TAPS> struct Axis {
   /* It is beyond any picture for NaN, and for a position too large. */
   __device__ __forceinline__ unsigned first_tap () const
   {
-    return __float_as_uint (base) - __float_as_uint (WHOLE) - (TAPS / 2 - 1);
+    return __float_as_uint (base) - __float_as_uint (WHOLE) - before;
   }
 
   __device__ __forceinline__ float fraction () const

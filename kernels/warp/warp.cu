@@ -9,6 +9,16 @@ template <typename T, int N> struct alignas ((N * sizeof (T)) & -(N * sizeof (T)
   T units[N];
 };
 
+/* Blocks start in order, and those on the picture's edge take longest. Beginning with the bottom
+ * quarter keeps them from being the last to finish. */
+CUV_DEVICE unsigned
+block_row ()
+{
+  const unsigned quarter = gridDim.y / 4;
+
+  return blockIdx.y - quarter + (blockIdx.y < quarter ? gridDim.y : 0);
+}
+
 template <typename P, int TAPS, int ACROSS, int DOWN> struct Patch {
   static constexpr int count = ACROSS * DOWN;
   static constexpr unsigned all = (1u << count) - 1;
@@ -16,7 +26,7 @@ template <typename P, int TAPS, int ACROSS, int DOWN> struct Patch {
   const WarpArgs &args;
   const WarpLayer &layer;
   const int x = (blockIdx.x * blockDim.x + threadIdx.x) * ACROSS;
-  const int y = (blockIdx.y * blockDim.y + threadIdx.y) * DOWN;
+  const int y = (block_row () * blockDim.y + threadIdx.y) * DOWN;
   unsigned pixels[count] = {};
   unsigned pending = 0; /* a bit for each pixel that is left to finish() */
 
@@ -53,7 +63,7 @@ template <typename P, int TAPS, int ACROSS, int DOWN> struct Patch {
 #pragma unroll
     for (int i = 0; i < count; i++) {
       if (xs[i].first_tap () >= layer.inside_width || ys[i].first_tap () >= layer.inside_height) {
-        xs[i].base = ys[i].base = WHOLE + (TAPS / 2 - 1);
+        xs[i].base = ys[i].base = WHOLE + Axis<TAPS>::before;
         outside |= 1 << i;
       }
     }
@@ -69,8 +79,11 @@ template <typename P, int TAPS, int ACROSS, int DOWN> struct Patch {
     unsigned right = 0, bottom = 0, outside = 0;
 
 #pragma unroll
-    for (int i = 0; i < count; i++)
-      points[i] = warp_project (&layer, float (x) + i % ACROSS, float (y) + i / ACROSS);
+    for (int i = 0; i < count; i++) {
+      const int across = i % ACROSS, down = i / ACROSS;
+
+      points[i] = warp_project (&layer, float (x) + across, float (y) + down);
+    }
     warp_locate (&args, &layer, points, count);
 
 #pragma unroll

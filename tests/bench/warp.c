@@ -16,7 +16,7 @@ typedef NppStatus (*NppRemap) (const void *src, NppiSize src_size, int src_step,
 typedef struct {
   CuvImageDesc desc;
   BenchFrames *in, *out;
-  double copy_us;
+  double copy_us; /* 0 until it is needed */
 
   CuvWarp *warp;
   CuvWarpParams params;
@@ -38,7 +38,6 @@ bench_new (CuvFormatId format, int height)
   g_autoptr (Picture) picture = bench_picture (&b->desc, 0);
   b->in = bench_frames_new (&b->desc, picture);
   b->out = bench_frames_new (&b->desc, NULL);
-  b->copy_us = bench_copy_limit (cuv_layout_aligned (&b->desc).size);
   b->warp = cuv_warp_new (bench_stream (), b->desc.format, &error);
   bench_check (error);
   return b;
@@ -99,6 +98,8 @@ report (Bench *b, const char *work, Target target)
   double us = bench_time (enqueue_ours, b);
 
   if (!target.npp || !(b->npp = npp_function ("nppig", target.npp))) {
+    if (b->copy_us == 0)
+      b->copy_us = bench_copy_limit (cuv_layout_aligned (&b->desc).size);
     bench_row (name, us, "us", BENCH_NO_TARGET, "%.2f times the copy kernel's %.1f us",
         us / b->copy_us, b->copy_us);
     return;
@@ -152,7 +153,7 @@ make_map (Bench *b, int axis)
       row[x] = (float) (axis ? y : x);
   }
 
-  g_autoptr (CuvBlock) input = picture_upload (bench_stream (), ramp, &coordinates);
+  g_autoptr (CuvBlock) input G_GNUC_UNUSED = picture_upload (bench_stream (), ramp, &coordinates);
   CuvBlock *map = cuv_image_alloc (bench_stream (), &desc, &b->maps[axis], &error);
   bench_check (error);
   cuv_warp_run (warp, &b->params, &coordinates, &b->maps[axis]);
@@ -174,8 +175,8 @@ time_lens (Bench *b, CuvLensModel model, Target target)
   b->params = CUV_WARP_PARAMS_DEFAULT;
   b->params.lens = &lens;
 
-  g_autoptr (CuvBlock) x_map = target.npp ? make_map (b, 0) : NULL;
-  g_autoptr (CuvBlock) y_map = target.npp ? make_map (b, 1) : NULL;
+  g_autoptr (CuvBlock) x_map G_GNUC_UNUSED = target.npp ? make_map (b, 0) : NULL;
+  g_autoptr (CuvBlock) y_map G_GNUC_UNUSED = target.npp ? make_map (b, 1) : NULL;
   report (b, model == CUV_LENS_FISHEYE ? "Fisheye undistortion" : "Undistortion", target);
   b->params.lens = NULL;
 }
@@ -232,6 +233,8 @@ bench_warp (void)
 
   time_only_linear (CUV_FORMAT_GRAY8, 1080, (Target){ gray, .opencv_us = 12.0 });
   time_only_linear (CUV_FORMAT_RGBA, 1080, (Target){ rgba, .opencv_us = 16.1 });
+  time_only_linear (CUV_FORMAT_NV12, 1080, NO_TARGET);
+  time_only_linear (CUV_FORMAT_YUY2, 1080, NO_TARGET);
   time_only_linear (CUV_FORMAT_GRAY8, 2160, (Target){ gray, 1.7 });
   time_everything (
       CUV_FORMAT_RGBA, flows, (Target){ rgba, 1.7 }, (Target){ "nppiRemap_8u_C4R_Ctx", 1.4 });

@@ -34,9 +34,10 @@ run (CuvStream *stream, const Case *c, const Picture *picture, const CuvImageDes
   g_autoptr (CuvWarp) warp = cuv_warp_new (stream, desc->format, &error);
   CuvWarpParams params = c->params;
   CuvImage in, out, flow;
-  g_autoptr (CuvBlock) in_block = picture_upload (stream, picture, &in);
-  g_autoptr (CuvBlock) out_block = picture_alloc_poisoned (stream, desc, &out);
-  g_autoptr (CuvBlock) flow_block = c->flow ? picture_upload (stream, c->flow, &flow) : NULL;
+  g_autoptr (CuvBlock) in_block G_GNUC_UNUSED = picture_upload (stream, picture, &in);
+  g_autoptr (CuvBlock) out_block G_GNUC_UNUSED = picture_alloc_poisoned (stream, desc, &out);
+  g_autoptr (CuvBlock) flow_block G_GNUC_UNUSED =
+      c->flow ? picture_upload (stream, c->flow, &flow) : NULL;
 
   g_assert_no_error (error);
   params.matrix = cuv_matrix_inverse (c->back);
@@ -300,7 +301,8 @@ test_far_away (void)
   CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_GRAY8, 16, 16);
   g_autoptr (Picture) in = picture_new_random (&desc, 1);
 
-  for (double shift = 4e6; shift < 1e30; shift *= 3.1) {
+  for (int i = 0; i < 48; i++) {
+    double shift = 4e6 * pow (3.1, i);
     Case c = case_new (cuv_matrix_scaling (1, 1, -shift, shift));
     g_autoptr (Picture) blank = run (test_stream (), &c, in, &desc);
 
