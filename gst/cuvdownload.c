@@ -49,6 +49,7 @@ cuv_download_class_init (CuvDownloadClass *klass)
   trans_class->passthrough_on_same_caps = TRUE;
   trans_class->transform_caps = cuv_download_transform_caps;
   trans_class->propose_allocation = cuv_download_propose_allocation;
+  CUV_FILTER_CLASS (klass)->takes_interlaced = TRUE;
   CUV_FILTER_CLASS (klass)->process = cuv_transfer_process;
 }
 

@@ -2,6 +2,7 @@
 #include "gst/cuvfilter.h"
 
 #include "common/memory/flow-meta.h"
+#include "gst/admission.h"
 
 G_DEFINE_ABSTRACT_TYPE (CuvFilter, cuv_filter, GST_TYPE_BASE_TRANSFORM)
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (cuv_filter_parent_class)
@@ -95,10 +96,10 @@ apply_caps (CuvFilter *self, GstCaps *incaps, GstCaps *outcaps, GError **error)
   self->stream = cuv_lane_stream (self->lane);
 
   if (!cuv_frame_info_equal (&in, &self->in_info)) {
-    self->in_info = in;
     self->frames_without_flow = 0;
     cuv_filter_request_configure (self);
   }
+  self->in_info = in;
 
   if (klass->describe_output)
     klass->describe_output (self, &out);
@@ -130,7 +131,12 @@ cuv_filter_query (GstBaseTransform *trans, GstPadDirection direction, GstQuery *
 
   if (cuv_choice_query (GST_ELEMENT (trans), &CUV_FILTER (trans)->station.choice, query, &answered))
     return answered;
-  return PARENT_CLASS->query (trans, direction, query);
+
+  answered = PARENT_CLASS->query (trans, direction, query);
+  if (answered)
+    cuv_admit_in_query (
+        trans->sinkpad, direction == GST_PAD_SINK ? trans->sinkpad : trans->srcpad, query);
+  return answered;
 }
 
 static gboolean
@@ -189,7 +195,7 @@ cuv_filter_transform_meta (
   const CuvImageDesc *out = &CUV_FILTER (trans)->out_info.desc;
   GType api = meta->info->api;
 
-  if (api == GST_PARENT_BUFFER_META_API_TYPE)
+  if (api == GST_PARENT_BUFFER_META_API_TYPE || api == GST_VIDEO_CROP_META_API_TYPE)
     return FALSE;
   if (in->format != out->format && has_tag (api, GST_META_TAG_VIDEO_COLORSPACE_STR))
     return FALSE;
@@ -210,19 +216,32 @@ cuv_filter_before_transform (GstBaseTransform *trans, GstBuffer *buffer)
 }
 
 static GstFlowReturn
+process (CuvFilter *self, GstBuffer *inbuf, GstBuffer *outbuf, GError **error)
+{
+  CuvFilterClass *klass = CUV_FILTER_GET_CLASS (self);
+
+  if (!klass->takes_interlaced && !cuv_admit_progressive (&self->in_info, inbuf, error))
+    return GST_FLOW_ERROR;
+
+  if (g_atomic_int_compare_and_exchange (&self->needs_configure, TRUE, FALSE) && klass->configure &&
+      !klass->configure (self, error)) {
+    cuv_filter_request_configure (self);
+    return GST_FLOW_ERROR;
+  }
+  return klass->process (self, inbuf, outbuf, error);
+}
+
+static GstFlowReturn
 cuv_filter_transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outbuf)
 {
   CuvFilter *self = CUV_FILTER (trans);
-  CuvFilterClass *klass = CUV_FILTER_GET_CLASS (self);
-  GstFlowReturn ret = GST_FLOW_ERROR;
   GError *error = NULL;
 
+  if (cuv_forward_gap (trans->srcpad, inbuf))
+    return GST_BASE_TRANSFORM_FLOW_DROPPED;
+
   cuv_station_begin_frame (&self->station, inbuf);
-  if (g_atomic_int_compare_and_exchange (&self->needs_configure, TRUE, FALSE) && klass->configure &&
-      !klass->configure (self, &error))
-    cuv_filter_request_configure (self);
-  else
-    ret = klass->process (self, inbuf, outbuf, &error);
+  GstFlowReturn ret = process (self, inbuf, outbuf, &error);
   return cuv_station_end_frame (&self->station, error) ? ret : GST_FLOW_ERROR;
 }
 
@@ -230,6 +249,24 @@ static GstFlowReturn
 cuv_filter_transform_ip (GstBaseTransform *trans, GstBuffer *buffer)
 {
   return cuv_filter_transform (trans, buffer, buffer);
+}
+
+static gboolean
+handle_caps_event (GstBaseTransform *trans, GstEvent *event)
+{
+  g_autoptr (GError) error = NULL;
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  if (!cuv_admit_caps (trans->sinkpad, caps, &error)) {
+    cuv_element_post_error (trans, error);
+    gst_event_unref (event);
+    return FALSE;
+  }
+
+  /* A seek can come while the device is opening. That must not reach the source as not-negotiated:
+   * a flushing pad does not keep the event, and is sent it again. */
+  return PARENT_CLASS->sink_event (trans, event) || GST_PAD_IS_FLUSHING (trans->srcpad);
 }
 
 static gboolean
@@ -245,6 +282,8 @@ cuv_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
       if (klass->restart)
         klass->restart (self);
       break;
+    case GST_EVENT_CAPS:
+      return handle_caps_event (trans, event);
     case GST_EVENT_EOS:
       cuv_station_drain (&self->station);
       break;

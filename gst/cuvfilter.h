@@ -44,6 +44,9 @@ typedef struct {
 typedef struct {
   GstBaseTransformClass parent_class;
 
+  /* Whether process() leaves each row to its field. Otherwise interlaced video is refused. */
+  gboolean takes_interlaced;
+
   /* Describes an output that is not video. By default out_info comes from the caps. */
   void (*describe_output) (CuvFilter *filter, CuvFrameInfo *info);
 

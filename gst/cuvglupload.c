@@ -2,6 +2,7 @@
 #include "gst/cuvglupload.h"
 
 #include "common/memory/pool.h"
+#include "gst/admission.h"
 #include "gst/gl-target.h"
 #include "gst/station.h"
 #include "kernels/convert/convert.h"
@@ -212,6 +213,9 @@ cuv_gl_upload_transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *o
   GError *error = NULL;
   CuvImage in;
 
+  if (cuv_forward_gap (trans->srcpad, inbuf))
+    return GST_BASE_TRANSFORM_FLOW_DROPPED;
+
   cuv_station_begin_frame (&self->station, inbuf);
   if (cuv_lane_read (self->station.lane, inbuf, &self->info, &in, &error)) {
     if (self->convert)
@@ -225,9 +229,14 @@ cuv_gl_upload_transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *o
 static gboolean
 cuv_gl_upload_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
+  GstEventType type = GST_EVENT_TYPE (event);
+
+  if (type == GST_EVENT_EOS)
     cuv_station_drain (&CUV_GL_UPLOAD (trans)->station);
-  return PARENT_CLASS->sink_event (trans, event);
+
+  /* As in CuvFilter, caps that meet a flush have not failed. */
+  return PARENT_CLASS->sink_event (trans, event) ||
+      (type == GST_EVENT_CAPS && GST_PAD_IS_FLUSHING (trans->srcpad));
 }
 
 static void

@@ -50,6 +50,7 @@ cuv_upload_class_init (CuvUploadClass *klass)
   trans_class->passthrough_on_same_caps = TRUE;
   trans_class->transform_caps = cuv_upload_transform_caps;
   trans_class->propose_allocation = cuv_upload_propose_allocation;
+  CUV_FILTER_CLASS (klass)->takes_interlaced = TRUE;
   CUV_FILTER_CLASS (klass)->process = cuv_transfer_process;
 }
 

@@ -107,6 +107,10 @@ swap (CuvHandover *self, GstPad *srcpad, GstBuffer **buffer, GError **error)
     return FALSE;
 
   gst_buffer_copy_into (theirs, *buffer, GST_BUFFER_COPY_METADATA, 0, (gsize) -1);
+
+  GstMeta *applied = gst_buffer_get_meta (theirs, GST_VIDEO_CROP_META_API_TYPE);
+  if (applied)
+    gst_buffer_remove_meta (theirs, applied);
   gst_buffer_replace (buffer, theirs);
   return TRUE;
 }

@@ -1,4 +1,5 @@
 plugin = shared_module('gstcudavision',
+  'admission.c',
   'cuvconvert.c',
   'cuvdilate.c',
   'cuvdownload.c',

@@ -113,6 +113,7 @@ report (CuvStation *self, GError *error)
 {
   if (!error)
     return TRUE;
+  self->has_failed = TRUE;
   cuv_element_post_error (self->element, error);
   g_error_free (error);
   return FALSE;
@@ -123,6 +124,7 @@ cuv_station_start (CuvStation *self)
 {
   GError *error = NULL;
 
+  self->has_failed = FALSE;
   cuv_choice_start (self->element, &self->choice, &error);
   return report (self, error);
 }
@@ -149,16 +151,25 @@ cuv_station_open (CuvStation *self, GError **error)
 void
 cuv_station_stop (CuvStation *self)
 {
-  g_autoptr (CuvLane) lane = self->lane;
-
   cuv_choice_stop (self->element, &self->choice);
-  if (!lane)
+  if (!self->lane)
     return;
 
-  cuv_lane_finish (lane, NULL);
+  g_autoptr (CuvStream) stream = cuv_stream_ref (cuv_lane_stream (self->lane));
+  GError *error = NULL;
+
   GST_OBJECT_LOCK (self->element);
-  self->last_run = cuv_stream_counters (cuv_lane_stream (lane));
-  self->lane = NULL;
+  CuvLane *lane = g_steal_pointer (&self->lane);
+  self->last_run = cuv_stream_counters (stream);
+  GST_OBJECT_UNLOCK (self->element);
+
+  /* That waits for the last frames, which adds their time, and may bring a failure to light. */
+  cuv_lane_free (lane);
+  cuv_stream_check (stream, self->has_failed ? NULL : &error);
+  report (self, error);
+
+  GST_OBJECT_LOCK (self->element);
+  self->last_run = cuv_stream_counters (stream);
   GST_OBJECT_UNLOCK (self->element);
 
   g_autoptr (GstStructure) stats = new_stats (self);

@@ -22,6 +22,7 @@ typedef struct {
   GstElement *element;
   CuvDeviceChoice choice;
   gint measure_time; /* atomic */
+  gboolean has_failed;
 
   /* Written under the element's object lock. */
   CuvLane *lane; /* from cuv_station_open() to the stop */

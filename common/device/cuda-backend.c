@@ -173,21 +173,28 @@ describe (int id, CUdevice *handle, CuvDeviceInfo *info, GError **error)
     return FALSE;
 
   CUdevice gpu = *handle;
-  int shared = attribute (gpu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
-  int shared_on_request = attribute (gpu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-
-  *info = (CuvDeviceInfo){
-    .id = id,
-    .is_cuda = TRUE,
-    .sm = 10 * attribute (gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-        attribute (gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
-    .multiprocessors = attribute (gpu, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-    .shared_per_block = MAX (shared, shared_on_request),
-    .shared_per_multiprocessor =
-        attribute (gpu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
-    .registers_per_block = attribute (gpu, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK),
-    .integrated = attribute (gpu, CU_DEVICE_ATTRIBUTE_INTEGRATED),
+  int major, minor, shared, shared_on_request;
+  const struct {
+    int which, *value;
+  } needed[] = {
+    { CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major },
+    { CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor },
+    { CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &info->multiprocessors },
+    { CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, &shared },
+    { CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &shared_on_request },
+    { CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, &info->shared_per_multiprocessor },
+    { CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK, &info->registers_per_block },
+    { CU_DEVICE_ATTRIBUTE_INTEGRATED, &info->integrated },
   };
+
+  *info = (CuvDeviceInfo){ .id = id, .is_cuda = TRUE };
+  for (guint i = 0; i < G_N_ELEMENTS (needed); i++) {
+    if (!cuv_cuda_check (cuv_cuda.cuDeviceGetAttribute (needed[i].value, needed[i].which, gpu),
+            "cuDeviceGetAttribute", error))
+      return FALSE;
+  }
+  info->sm = 10 * major + minor;
+  info->shared_per_block = MAX (shared, shared_on_request);
   return cuv_cuda_check (
       cuv_cuda.cuDeviceGetName (info->name, sizeof info->name, gpu), "cuDeviceGetName", error);
 }

@@ -66,6 +66,7 @@ read_caps (CuvFrameInfo *info, const GstCaps *caps)
 
   read_color (&video, &info->desc.color);
   info->video_format = GST_VIDEO_INFO_FORMAT (&video);
+  info->interlace_mode = GST_VIDEO_INFO_INTERLACE_MODE (&video);
   info->layout.size = video.size;
   for (int p = 0; p < format->n_planes; p++) {
     info->layout.offsets[p] = video.offset[p];
@@ -82,9 +83,9 @@ cuv_frame_info_from_caps (CuvFrameInfo *info, const GstCaps *caps, GError **erro
 
   g_autofree char *text = gst_caps_to_string (caps);
   g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
-      "Cannot process \"%s\". Convert it to one of the formats and sizes that gst-inspect-1.0 "
-      "lists",
-      text);
+      "Cannot process \"%s\". Convert it to a format that gst-inspect-1.0 lists, with at most %d "
+      "pixels a side and less than 4 GB a frame",
+      text, CUV_MAX_SIZE);
   return FALSE;
 }
 
@@ -158,11 +159,44 @@ infer_pitch (const CuvImageDesc *desc, CuvLayout *layout, GError **error)
   return FALSE;
 }
 
+/* The caps give the size of the picture, and @crop its place in a larger frame. */
+static gboolean
+apply_crop (const CuvImageDesc *desc, const GstVideoCropMeta *crop, const GstVideoMeta *frame,
+    CuvLayout *layout, GError **error)
+{
+  gboolean ok = crop->width == (guint) desc->width && crop->height == (guint) desc->height &&
+      crop->x <= (frame ? frame->width - desc->width : 0) &&
+      crop->y <= (frame ? frame->height - desc->height : 0);
+  gsize skips[CUV_MAX_PLANES] = { 0 };
+
+  for (int i = 0; i < desc->format->n_components; i++) {
+    const CuvComponent *c = &desc->format->components[i];
+    guint x = crop->x >> c->shift_x, y = crop->y >> c->shift_y;
+
+    ok = ok && x << c->shift_x == crop->x && y << c->shift_y == crop->y;
+    skips[c->plane] = (gsize) y * MAX (layout->pitches[c->plane], 0) + (gsize) x * c->step;
+  }
+  if (desc->format->model == CUV_MODEL_BAYER && (crop->x | crop->y) % 2 != 0)
+    ok = FALSE;
+
+  /* An offset past the end stays there, for the caller to report. */
+  for (int p = 0; ok && p < desc->format->n_planes; p++)
+    layout->offsets[p] += layout->offsets[p] <= layout->size ? skips[p] : 0;
+
+  if (!ok)
+    g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+        "A buffer's crop meta (%ux%u at %u,%u) is not a %dx%d part of its %s frame that starts on "
+        "a chroma sample. Have its producer crop the pixels",
+        crop->width, crop->height, crop->x, crop->y, desc->width, desc->height, desc->format->name);
+  return ok;
+}
+
 gboolean
 cuv_frame_layout (const CuvFrameInfo *info, GstBuffer *buffer, CuvLayout *layout, GError **error)
 {
   const CuvImageDesc *desc = &info->desc;
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
 
   *layout = info->layout;
   layout->size = gst_buffer_get_size (buffer);
@@ -172,6 +206,8 @@ cuv_frame_layout (const CuvFrameInfo *info, GstBuffer *buffer, CuvLayout *layout
   } else if (meta && !read_video_meta (info, meta, layout, error)) {
     return FALSE;
   }
+  if (crop && !apply_crop (desc, crop, meta, layout, error))
+    return FALSE;
 
   for (int p = 0; p < desc->format->n_planes; p++) {
     int row_bytes = cuv_plane_row_bytes (desc, p);

@@ -46,6 +46,7 @@ typedef struct {
   CuvLayout layout; /* of a buffer that has no GstVideoMeta */
   GstVideoFormat video_format; /* UNKNOWN for float gray, Bayer and flow */
   gboolean on_device;
+  GstVideoInterlaceMode interlace_mode;
 } CuvFrameInfo;
 
 const char *cuv_format_media_type (const CuvFormat *format);
@@ -57,7 +58,7 @@ CuvFrameInfo cuv_frame_info_flow (int width, int height);
 
 gboolean cuv_frame_info_equal (const CuvFrameInfo *a, const CuvFrameInfo *b);
 
-/* Where @buffer keeps its planes. Fails unless they all lie inside it. */
+/* Where @buffer keeps its planes, after any crop meta. Fails unless they all lie inside it. */
 gboolean cuv_frame_layout (
     const CuvFrameInfo *info, GstBuffer *buffer, CuvLayout *layout, GError **error);
 

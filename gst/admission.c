@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gst/admission.h"
+
+/* What @sinkpad would take after an upload; NULL if it takes system memory as it is. */
+static GstCaps *
+uploadable_caps (GstPad *sinkpad)
+{
+  g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (sinkpad);
+  g_autoptr (GstCaps) system = cuv_caps_with_feature (template, NULL);
+
+  return gst_caps_can_intersect (template, system) ? NULL : g_steal_pointer (&system);
+}
+
+static gboolean
+peer_has_device_memory (GstPad *sinkpad)
+{
+  if (!gst_pad_is_linked (sinkpad))
+    return FALSE;
+
+  g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (sinkpad, NULL);
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    const GstCapsFeatures *features = gst_caps_get_features (caps, i);
+
+    if (gst_caps_features_is_any (features) ||
+        gst_caps_features_contains (features, CUV_CAPS_FEATURE))
+      return TRUE;
+  }
+  return gst_caps_get_size (caps) == 0;
+}
+
+static void
+widen_caps (GstPad *sinkpad, GstPad *pad, GstQuery *query)
+{
+  g_autoptr (GstCaps) system = uploadable_caps (sinkpad);
+  GstCaps *filter, *usual;
+
+  gst_query_parse_caps (query, &filter);
+  gst_query_parse_caps_result (query, &usual);
+  if (!system || (pad != sinkpad && !gst_caps_is_empty (usual)) || peer_has_device_memory (sinkpad))
+    return;
+
+  /* The source pad has to link too. */
+  GstCaps *more = pad == sinkpad ? gst_caps_ref (system) : gst_pad_get_pad_template_caps (pad);
+  g_autoptr (GstCaps) both = gst_caps_merge (gst_caps_ref (usual), cuv_caps_filter (more, filter));
+  gst_query_set_caps_result (query, both);
+}
+
+void
+cuv_admit_in_query (GstPad *sinkpad, GstPad *pad, GstQuery *query)
+{
+  GstCaps *caps;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS) {
+    widen_caps (sinkpad, pad, query);
+  } else if (GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS && pad == sinkpad) {
+    gst_query_parse_accept_caps (query, &caps);
+    if (!cuv_admit_caps (sinkpad, caps, NULL))
+      gst_query_set_accept_caps_result (query, TRUE);
+  }
+}
+
+static gboolean
+is_oversized (const GstCaps *caps)
+{
+  int width = 0, height = 0;
+
+  if (gst_caps_is_fixed (caps)) {
+    gst_structure_get_int (gst_caps_get_structure (caps, 0), "width", &width);
+    gst_structure_get_int (gst_caps_get_structure (caps, 0), "height", &height);
+  }
+  return MAX (width, height) > CUV_MAX_SIZE;
+}
+
+gboolean
+cuv_admit_caps (GstPad *sinkpad, const GstCaps *caps, GError **error)
+{
+  g_autoptr (GstCaps) system = uploadable_caps (sinkpad);
+
+  if (is_oversized (caps))
+    return cuv_frame_info_from_caps (&(CuvFrameInfo){ 0 }, caps, error);
+  if (!system || !gst_caps_can_intersect (caps, system))
+    return TRUE;
+
+  g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+      "The video is in system memory. Put cudaupload (or cuvupload) before %s",
+      GST_OBJECT_NAME (GST_OBJECT_PARENT (sinkpad)));
+  return FALSE;
+}
+
+gboolean
+cuv_admit_progressive (const CuvFrameInfo *info, GstBuffer *buffer, GError **error)
+{
+  if (info->interlace_mode == GST_VIDEO_INTERLACE_MODE_PROGRESSIVE ||
+      (info->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+          !GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED)))
+    return TRUE;
+
+  g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+      "The video is interlaced, and this would mix its fields. Put deinterlace before cudaupload; "
+      "or, if it is only labelled so, capssetter caps=video/x-raw,interlace-mode=progressive");
+  return FALSE;
+}
+
+gboolean
+cuv_forward_gap (GstPad *srcpad, GstBuffer *buffer)
+{
+  if (!GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) || gst_buffer_get_size (buffer) > 0)
+    return FALSE;
+
+  if (GST_BUFFER_PTS_IS_VALID (buffer))
+    gst_pad_push_event (
+        srcpad, gst_event_new_gap (GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer)));
+  return TRUE;
+}
