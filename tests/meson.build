@@ -14,6 +14,7 @@ support_dep = declare_dependency(
     'support/flow.c',
     'support/harness.c',
     'support/picture.c',
+    'support/pipeline.c',
     'support/scene.c',
     'support/test.c',
     dependencies: test_deps,
@@ -28,9 +29,14 @@ test_programs = [
   'elements/convert',
   'elements/flowtvl1',
   'elements/flowview',
+  'elements/lifecycle',
   'elements/morph',
   'elements/transfer',
   'elements/warp',
+  'hardening/bad-input',
+  'hardening/delays',
+  'hardening/monkey',
+  'hardening/soak',
   'kernels/convert',
   'kernels/flowview',
   'kernels/morph',
@@ -98,6 +104,7 @@ endforeach
 subdir('api')
 subdir('audit')
 subdir('bench')
+subdir('hardening')
 subdir('nvcodec')
 subdir('fuzz')
 subdir('reference')

@@ -59,6 +59,7 @@ void bench_convert (void);
 void bench_copy (void);
 void bench_flowview (void);
 void bench_morph (void);
+void bench_neighbour (void);
 void bench_transfer (void);
 void bench_warp (void);
 

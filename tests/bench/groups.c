@@ -16,6 +16,7 @@ const BenchGroup bench_groups[] = {
   { "copy", bench_copy },
   { "flowview", bench_flowview },
   { "morph", bench_morph },
+  { "neighbour", bench_neighbour },
   { "transfer", bench_transfer },
   { "warp", bench_warp },
   { NULL },

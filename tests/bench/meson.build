@@ -5,6 +5,7 @@ bench_sources = files(
   'frames.c',
   'groups.c',
   'morph.c',
+  'neighbour.c',
   'npp.c',
   'transfer.c',
   'warp.c',

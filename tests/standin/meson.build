@@ -1,5 +1,6 @@
 standin_driver = shared_library('cuda',
   'driver/device.c',
+  'driver/faults.c',
   'driver/launch.c',
   'driver/memory.c',
   'driver/resources.c',

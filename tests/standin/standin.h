@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A stand-in for libcuda.so.1 that runs our kernels on the CPU.
  *
- * It has two devices. CUV_STANDIN=nano makes them Jetson Nanos, and CUV_STANDIN=none removes them.
+ * It has two devices. CUV_STANDIN=nano makes them Jetson Nanos, and CUV_STANDIN=none removes them;
+ * CUV_STANDIN=old is a driver for CUDA 9.2.
  * CUV_STANDIN_RESOURCES names a report from `cuobjdump --dump-resource-usage`: the registers and
  * shared memory in it then count toward the limits of a launch.
  */
@@ -23,6 +24,14 @@ G_BEGIN_DECLS
 CUV_CUDA_REQUIRED (STANDIN_DECLARE)
 CUV_CUDA_OPTIONAL (STANDIN_DECLARE)
 STANDIN_EXTRA (STANDIN_DECLARE)
+
+/* Makes the @nth next @call, from 1, return @result and do nothing. If it @sticks, so does every
+ * later call that does any work, as after a kernel's fault. */
+void standin_fail (const char *call, guint64 nth, CUresult result, gboolean sticks);
+gboolean standin_has_failed (void);
+
+/* The allocations, streams and graphs that exist. */
+int standin_live_resources (void);
 
 #pragma GCC visibility pop
 

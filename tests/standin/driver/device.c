@@ -56,6 +56,7 @@ choose_model (gpointer unused)
     .registers_per_block = 32 * 1024,
     .integrated = TRUE,
     .memory = (gsize) 2 << 30 };
+  static Model old = { .version = 9020, .devices = 1 };
   static Model none = { .version = 12060 };
   const char *name = g_getenv ("CUV_STANDIN");
 
@@ -63,8 +64,10 @@ choose_model (gpointer unused)
     return &modern;
   if (g_str_equal (name, "nano"))
     return &nano;
+  if (g_str_equal (name, "old"))
+    return &old;
   if (!g_str_equal (name, "none"))
-    g_error ("CUV_STANDIN is \"%s\". Set it to \"nano\" or \"none\", or unset it", name);
+    g_error ("CUV_STANDIN is \"%s\". Set it to nano, old or none, or unset it", name);
   return &none;
 }
 
@@ -108,6 +111,7 @@ static const struct {
   ERROR (NO_DEVICE, "no CUDA-capable device is detected"),
   ERROR (INVALID_DEVICE, "invalid device ordinal"),
   ERROR (INVALID_IMAGE, "device kernel image is invalid"),
+  ERROR (NO_BINARY_FOR_GPU, "no kernel image is available for execution on the device"),
   ERROR (INVALID_CONTEXT, "invalid device context"),
   ERROR (INVALID_HANDLE, "invalid resource handle"),
   ERROR (NOT_FOUND, "named symbol not found"),
@@ -131,14 +135,12 @@ describe_error (CUresult result, gboolean by_name, const char **out)
 CUresult
 cuGetErrorName (CUresult result, const char **name)
 {
-  ENTER ();
   return describe_error (result, TRUE, name);
 }
 
 CUresult
 cuGetErrorString (CUresult result, const char **text)
 {
-  ENTER ();
   return describe_error (result, FALSE, text);
 }
 

@@ -35,6 +35,12 @@ const Model *model (void);
 CUcontext current_context (void);
 void count (const char *what, guint64 amount);
 
+/* Counts @call, and gives its injected failure, if it has one. */
+CUresult enter (const char *call);
+
+/* Notes that a resource has been made (1) or destroyed (-1). */
+void count_live (int change);
+
 /* Refuses a call, and says why, which the real driver does not. */
 #define REQUIRE(condition, error) \
   do { \
@@ -52,7 +58,7 @@ void count (const char *what, guint64 amount);
   } while (0)
 
 /* Every call begins with one of these. */
-#define ENTER() count (__func__, 1)
+#define ENTER() TRY (enter (__func__))
 #define ENTER_CONTEXT() \
   ENTER (); \
   REQUIRE (current_context (), CUDA_ERROR_INVALID_CONTEXT)

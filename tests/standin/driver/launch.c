@@ -209,6 +209,7 @@ CUresult
 cuGraphCreate (CUgraph *graph, guint flags)
 {
   ENTER_CONTEXT ();
+  count_live (1);
   *graph = g_new (struct CUgraph_st, 1);
   (*graph)->launches = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
   return CUDA_SUCCESS;
@@ -233,6 +234,7 @@ cuGraphInstantiate (CUgraphExec *exec, CUgraph graph, CUgraphNode *failed, char 
 {
   ENTER_CONTEXT ();
   count (STANDIN_ALLOCATIONS, 1);
+  count_live (1);
   *exec = g_new (struct CUgraphExec_st, 1);
   (*exec)->graph.launches = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
   for (guint i = 0; i < graph->launches->len; i++)
@@ -260,6 +262,7 @@ cuGraphExecDestroy (CUgraphExec exec)
   ENTER_CONTEXT ();
   g_ptr_array_unref (exec->graph.launches);
   g_free (exec);
+  count_live (-1);
   return CUDA_SUCCESS;
 }
 
@@ -269,5 +272,6 @@ cuGraphDestroy (CUgraph graph)
   ENTER_CONTEXT ();
   g_ptr_array_unref (graph->launches);
   g_free (graph);
+  count_live (-1);
   return CUDA_SUCCESS;
 }

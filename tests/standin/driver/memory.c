@@ -73,6 +73,7 @@ allocate (void **data, gsize size, Kind kind)
   *allocation = (Allocation){ kind, (CUdeviceptr) *data, size, current_context () };
   allocations = g_slist_prepend (allocations, allocation);
   allocated += size;
+  count_live (1);
   return CUDA_SUCCESS;
 }
 
@@ -98,6 +99,7 @@ deallocate (CUdeviceptr address, gboolean pinned, CUstream stream)
       CUDA_ERROR_INVALID_VALUE);
   allocations = g_slist_remove (allocations, allocation);
   allocated -= allocation->size;
+  count_live (-1);
   g_clear_pointer (&locker, g_mutex_locker_free);
 
   if (stream) {

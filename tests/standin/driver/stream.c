@@ -131,6 +131,7 @@ cuStreamCreate (CUstream *out, guint flags)
   g_cond_init (&stream->changed);
   g_thread_unref (g_thread_new ("standin", run_stream, stream));
   *out = streams = stream;
+  count_live (1);
   return CUDA_SUCCESS;
 }
 
@@ -148,6 +149,7 @@ cuStreamDestroy (CUstream stream)
   ENTER_STREAM (stream);
   LOCK ();
   stream->destroyed = TRUE;
+  count_live (-1);
   g_cond_broadcast (&stream->changed);
   return CUDA_SUCCESS;
 }

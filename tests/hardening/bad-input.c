@@ -1,0 +1,228 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Awkward input gives the right picture, or an error that names it. elements/transfer.c has short
+ * buffers, video metas that lie, and planes in separate memories. */
+#include "tests/support/pipeline.h"
+
+#define COPY "cudadilate kernel-width=1 kernel-height=1"
+
+static void
+assert_fails (const char *line, const char *pattern)
+{
+  g_autoptr (GstElement) pipeline = pipeline_new ("%s", line);
+  g_autofree char *error = pipeline_try (pipeline);
+
+  if (!error || !g_pattern_match_simple (pattern, error))
+    g_error ("%s: expected \"%s\", but got: %s", line, pattern, error ? error : "no error");
+}
+
+static void
+test_missing_upload_is_named (void)
+{
+  static const char *const sources[] = { "videotestsrc", "videotestsrc ! queue",
+    "videotestsrc ! videoconvert", "videotestsrc ! video/x-raw,format=GRAY8",
+    "videotestsrc ! jpegenc ! decodebin", "videotestsrc ! cuvupload ! cuvdownload" };
+
+  for (guint s = 0; s < G_N_ELEMENTS (sources); s++) {
+    for (int f = 0; pipeline_filters[f]; f++) {
+      g_autofree char *line =
+          g_strdup_printf ("%s ! %s ! fakesink", sources[s], pipeline_filters[f]);
+
+      assert_fails (line, "cu*: The video is in system memory. Put cudaupload*");
+    }
+  }
+}
+
+static void
+test_missing_flow_is_named (void)
+{
+  static const char *const consumers[] = { "cudaflowview", "cudaflowenc", "cudawarp mode=flow" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (consumers); i++) {
+    g_autofree char *line = g_strdup_printf (
+        "videotestsrc ! video/x-raw,width=32,height=32 ! cuvupload ! %s ! fakesink", consumers[i]);
+
+    assert_fails (line, "*Put cudaflowtvl1 before*");
+  }
+}
+
+static void
+test_interlaced (void)
+{
+#define FIELDS MOVING_SOURCE " num-buffers=3 ! video/x-raw,format=YUY2,width=32,height=32"
+#define LABEL(mode) " ! capssetter caps=video/x-raw,interlace-mode=" mode
+  g_autofree char *plain = pipeline_output (FIELDS " ! fakesink name=sink");
+  g_autofree char *moved = pipeline_output (
+      FIELDS LABEL ("interleaved") " ! cuvupload ! cuvdownload ! fakesink name=sink");
+  g_autofree char *mixed =
+      pipeline_output (FIELDS LABEL ("mixed") " ! cuvupload ! " COPY " ! fakesink name=sink");
+
+  g_assert_cmpstr (moved, ==, plain);
+  g_assert_cmpstr (mixed, ==, plain);
+  assert_fails (FIELDS LABEL ("interleaved") " ! cuvupload ! cudawarp angle=1 ! fakesink",
+      "*interlaced*deinterlace*");
+}
+
+static GstBuffer *
+cropped_buffer (const Picture *whole, const GstVideoRectangle *part)
+{
+  const CuvImageDesc *desc = &whole->image.desc;
+  GstBuffer *buffer = harness_buffer (whole);
+  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (buffer);
+
+  gst_buffer_add_video_meta (
+      buffer, 0, gst_video_format_from_string (desc->format->name), desc->width, desc->height);
+  crop->x = part->x;
+  crop->y = part->y;
+  crop->width = part->w;
+  crop->height = part->h;
+  return buffer;
+}
+
+static void
+test_crop_meta (void)
+{
+  static const CuvFormatId formats[] = { CUV_FORMAT_NV12, CUV_FORMAT_I420, CUV_FORMAT_UYVY,
+    CUV_FORMAT_RGB };
+  static const GstVideoRectangle good = { 6, 4, 20, 10 };
+  static const GstVideoRectangle bad[] = { { 22, 4, 20, 10 }, { 6, 4, 18, 10 }, { -2, 0, 20, 10 } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
+    CuvImageDesc whole = cuv_image_desc (formats[i], 40, 30);
+    CuvImageDesc part = cuv_image_desc (formats[i], good.w, good.h);
+    g_autoptr (Picture) in = picture_new_random (&whole, i);
+    g_autoptr (GstHarness) h = harness_new ("cuvupload ! " COPY);
+
+    g_assert_cmpint (harness_push_buffer (h, &part, cropped_buffer (in, &good)), ==, GST_FLOW_OK);
+    g_autoptr (Picture) out = harness_pull (h);
+
+    for (int c = 0; c < 3; c++) {
+      int sx = whole.format->components[c].shift_x, sy = whole.format->components[c].shift_y;
+
+      for (int y = 0; y < good.h >> sy; y++) {
+        for (int x = 0; x < good.w >> sx; x++)
+          g_assert_cmpfloat (picture_get (out, c, x, y), ==,
+              picture_get (in, c, x + (good.x >> sx), y + (good.y >> sy)));
+      }
+    }
+    for (guint b = 0; b < G_N_ELEMENTS (bad); b++) {
+      g_assert_cmpint (
+          harness_push_buffer (h, &part, cropped_buffer (in, &bad[b])), ==, GST_FLOW_ERROR);
+      harness_assert_error (h, "*crop meta*");
+    }
+  }
+}
+
+/* None of the frames has a timestamp, either. */
+static void
+test_gaps (void)
+{
+  CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_NV12, 32, 32);
+  g_autoptr (Picture) in = picture_new_random (&desc, 1);
+
+  for (int f = 0; pipeline_filters[f]; f++) {
+    g_autoptr (GstHarness) h = harness_new ("cuvupload ! %s ! cuvdownload", pipeline_filters[f]);
+    GstBuffer *empty = gst_buffer_new (), *blank = harness_buffer (in);
+    int gaps = 0;
+
+    GST_BUFFER_PTS (empty) = GST_SECOND;
+    GST_BUFFER_FLAG_SET (empty, GST_BUFFER_FLAG_GAP);
+    GST_BUFFER_FLAG_SET (blank, GST_BUFFER_FLAG_GAP);
+    harness_push (h, in);
+    harness_push (h, in);
+
+    guint before = gst_harness_buffers_received (h);
+    g_assert_cmpint (gst_harness_push (h, empty), ==, GST_FLOW_OK);
+    g_assert_cmpint (gst_harness_push (h, blank), ==, GST_FLOW_OK);
+    g_assert_cmpuint (gst_harness_buffers_received (h), ==, before + 1);
+
+    for (GstEvent *event; (event = gst_harness_try_pull_event (h)); gst_event_unref (event))
+      gaps += GST_EVENT_TYPE (event) == GST_EVENT_GAP;
+    g_assert_cmpint (gaps, ==, 1);
+  }
+}
+
+static void
+test_system_memory_under_cuda_caps (void)
+{
+  CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_I420, 37, 21);
+  g_autoptr (Picture) in = picture_new_random (&desc, 1);
+  g_autoptr (GstCaps) caps = harness_caps (&desc);
+  g_autoptr (GstHarness) h = harness_new (COPY);
+
+  gst_harness_set_src_caps (h, cuv_caps_with_feature (caps, CUV_CAPS_FEATURE));
+  g_assert_cmpint (gst_harness_push (h, harness_buffer (in)), ==, GST_FLOW_OK);
+
+  g_autoptr (Picture) out = harness_pull (h);
+  g_assert_cmpfloat (picture_max_difference (out, in), ==, 0);
+}
+
+/* The buffers are empty: nothing this large is ever filled. */
+static void
+test_oversized_frames_are_refused (void)
+{
+  static const char *const sizes[] = { "format=GRAY8,width=32769,height=2",
+    "format=RGBA,width=32768,height=32768", "format=RGB,width=2147483647,height=2147483647" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (sizes); i++) {
+    g_autofree char *caps = g_strdup_printf ("video/x-raw,%s,framerate=1/1", sizes[i]);
+    g_autoptr (GstHarness) h = harness_new ("cuvupload ! cudaflowtvl1");
+
+    gst_harness_set_src_caps_str (h, caps);
+    g_assert_cmpint (gst_harness_push (h, gst_buffer_new ()), <, GST_FLOW_EOS);
+    harness_assert_error (h, "*32768*");
+  }
+}
+
+/* Each width round a power of two, and a laptop's screen. */
+static void
+test_awkward_widths (void)
+{
+  static const char *const formats[] = { "YUY2", "NV12", "RGB" };
+
+  for (int width = 127; width <= 137; width++) {
+    for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
+      gboolean is_screen = width == 137;
+      g_autofree char *source = g_strdup_printf (MOVING_SOURCE
+          " num-buffers=1 ! video/x-raw,format=%s,width=%d,height=%d",
+          formats[f], is_screen ? 1366 : width, is_screen && !test_is_emulated () ? 768 : 6);
+      g_autofree char *plain = pipeline_output ("%s ! fakesink name=sink", source);
+      g_autofree char *ours =
+          pipeline_output ("%s ! cuvupload ! " COPY " ! cuvdownload ! fakesink name=sink", source);
+
+      g_assert_cmpstr (ours, ==, plain);
+    }
+  }
+}
+
+static void
+test_1298_frames_give_1297_flows (void)
+{
+  if (test_is_emulated ()) {
+    g_test_skip ("too slow on the stand-in driver");
+    return;
+  }
+
+  g_autoptr (GstElement) pipeline = pipeline_new (
+      MOVING_SOURCE " num-buffers=1298 ! video/x-raw,width=16,height=16 ! cuvupload ! "
+                    "cudaflowtvl1 quality=fast ! cudaflowenc ! fakesink name=sink");
+  GPtrArray *flows = pipeline_keep (pipeline, "sink");
+
+  pipeline_play (pipeline);
+  g_assert_cmpuint (flows->len, ==, 1297);
+}
+
+int
+main (int argc, char **argv)
+{
+  harness_init (&argc, &argv);
+  g_test_add_func ("/missing-upload-is-named", test_missing_upload_is_named);
+  g_test_add_func ("/missing-flow-is-named", test_missing_flow_is_named);
+  g_test_add_func ("/interlaced", test_interlaced);
+  g_test_add_func ("/crop-meta", test_crop_meta);
+  g_test_add_func ("/gaps", test_gaps);
+  g_test_add_func ("/system-memory-under-cuda-caps", test_system_memory_under_cuda_caps);
+  g_test_add_func ("/oversized-frames-are-refused", test_oversized_frames_are_refused);
+  g_test_add_func ("/awkward-widths", test_awkward_widths);
+  g_test_add_func ("/1298-frames-give-1297-flows", test_1298_frames_give_1297_flows);
+  return g_test_run ();
+}
