@@ -10,6 +10,8 @@
 #include "gst/cuvflowview.h"
 #include "gst/cuvglsink.h"
 #include "gst/cuvmorphology.h"
+#include "gst/cuvmotiondetect.h"
+#include "gst/cuvstabilize.h"
 #include "gst/cuvupload.h"
 #include "gst/cuvwarp.h"
 #include "gst/names.h"
@@ -28,6 +30,8 @@ plugin_init (GstPlugin *plugin)
     { "cudaflowview", CUV_TYPE_FLOW_VIEW_FILTER },
     { "cudaglsink", CUV_TYPE_GL_SINK },
     { "cudamorphology", CUV_TYPE_MORPHOLOGY },
+    { "cudamotiondetect", CUV_TYPE_MOTION_DETECT },
+    { "cudastabilize", CUV_TYPE_STABILIZE_FILTER },
     { "cudawarp", CUV_TYPE_WARP_FILTER },
     { "cuvconvert", CUV_TYPE_CONVERT_FILTER },
     { "cuvdownload", CUV_TYPE_DOWNLOAD },

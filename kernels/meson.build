@@ -1,14 +1,20 @@
 # Each operator's folder adds its host code to kernel_sources, its .cu files to kernel_modules
 # (NAME: file, which becomes `cuv_module_NAME`) and any library it needs to kernel_deps.
-kernel_sources = files('color.c')
+kernel_sources = files('color.c', 'step.c')
 kernel_modules = {}
 kernel_deps = []
+
+subdir('camera')
 
 subdir('convert')
 
 subdir('flowview')
 
 subdir('morph')
+
+subdir('motion')
+
+subdir('stabilize')
 
 subdir('tvl1')
 

@@ -35,6 +35,7 @@ branch = 't. ! cudadilate kernel-width=41 kernel-height=41 ! fakesink async=fals
 foreach name, line : {
   'flow-dilate-warp': source + ' ! cudaflowtvl1 ! cudadilate ! cudawarp ! cudaglsink sync=false',
   'flow-view': source + ' ! cudaflowtvl1 ! cudaflowview ! cudaglsink sync=false',
+  'flow-stabilize': source + ' ! cudaflowtvl1 ! cudastabilize ! cudaglsink sync=false',
   'branches': ' '.join(['--overlap', source, '! tee name=t', branch, branch]),
 }
   test('audit-' + name, with_display, args: ['gpu', audit, line.split()], suite: 'gpu',

@@ -60,6 +60,8 @@ void bench_copy (void);
 void bench_flowview (void);
 void bench_morph (void);
 void bench_neighbour (void);
+void bench_motion (void);
+void bench_stabilize (void);
 void bench_transfer (void);
 void bench_warp (void);
 

@@ -17,6 +17,8 @@ const BenchGroup bench_groups[] = {
   { "flowview", bench_flowview },
   { "morph", bench_morph },
   { "neighbour", bench_neighbour },
+  { "motion", bench_motion },
+  { "stabilize", bench_stabilize },
   { "transfer", bench_transfer },
   { "warp", bench_warp },
   { NULL },

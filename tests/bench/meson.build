@@ -6,6 +6,7 @@ bench_sources = files(
   'groups.c',
   'morph.c',
   'neighbour.c',
+  'motion.c',
   'npp.c',
   'transfer.c',
   'warp.c',

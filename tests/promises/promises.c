@@ -19,6 +19,7 @@
 static const char *const chains[] = {
   FLOW_DILATE_WARP,
   "cudawarp name=warp ! " FLOW " ! cudaflowview",
+  FLOW " ! cudastabilize lookahead=0 ! cudawarp name=warp",
   "tee name=t ! " FLOW " ! cudaflowview ! " SINK " t. ! " DILATE_41 " ! cudawarp name=warp",
 };
 
@@ -78,6 +79,19 @@ test_no_allocation_while_streaming (gconstpointer data)
     g_assert_cmpuint (standin_count ("cuModuleLoadData"), ==, 0);
     g_assert_cmpuint (standin_count (STANDIN_BYTES_DOWN), ==, 0);
   }
+}
+
+/* Motion detection downloads a list of regions, and nothing else. */
+static void
+test_only_regions_come_down (gconstpointer data)
+{
+  g_autoptr (GstHarness) h = new_warm_chain (GPOINTER_TO_INT (data),
+      FLOW " ! cudamotiondetect subtract-camera=true draw=true ! cudawarp name=warp");
+
+  stream_frames (h, WIDTH, FRAMES);
+  finish (h);
+  g_assert_cmpuint (standin_count (STANDIN_ALLOCATIONS), ==, 0);
+  g_assert_cmpuint (standin_count (STANDIN_BYTES_DOWN), ==, FRAMES * 1800);
 }
 
 /* One pipeline is stuck in the middle of a frame. A call that waited for it would never return. */
@@ -269,6 +283,7 @@ main (int argc, char **argv)
 {
   harness_init (&argc, &argv);
   add_promise ("no-allocation-while-streaming", test_no_allocation_while_streaming);
+  add_promise ("only-regions-come-down", test_only_regions_come_down);
   add_promise ("no-device-wide-sync-ever", test_no_device_wide_sync);
   add_promise ("the-host-only-enqueues", test_the_host_only_enqueues);
   add_promise ("a-buffers-memory-never-moves", test_memory_never_moves);

@@ -3,6 +3,7 @@ reference_tests = [
   'convert',
   'flowview',
   'morph',
+  'motion',
   'transfer',
   'warp',
 ]

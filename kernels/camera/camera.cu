@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "kernels/kernel.cuh"
+
+#include "kernels/camera/camera-math.h"
+
+/* Replaces each of @values with its sum over the block, in every thread. */
+template <int THREADS, int COUNT>
+CUV_DEVICE void
+sum_over_block (float (&values)[COUNT])
+{
+  __shared__ float partial[THREADS / 32][COUNT];
+
+#pragma unroll
+  for (int i = 0; i < COUNT; i++) {
+    for (int distance = 16; distance > 0; distance /= 2)
+      values[i] += __shfl_down_sync (CUV_FULL_WARP, values[i], distance);
+    if (threadIdx.x % 32 == 0)
+      partial[threadIdx.x / 32][i] = values[i];
+  }
+  __syncthreads ();
+
+#pragma unroll
+  for (int i = 0; i < COUNT; i++) {
+    values[i] = 0;
+    for (int warp = 0; warp < THREADS / 32; warp++)
+      values[i] += partial[warp][i];
+  }
+  __syncthreads ();
+}
+
+/* For a whole warp. The first, if several are equal. */
+template <int COUNT>
+CUV_DEVICE int
+find_largest (const float (&values)[COUNT])
+{
+  int best = 0;
+  float most = values[0];
+
+  for (int i = threadIdx.x % 32; i < COUNT; i += 32) {
+    best = values[i] > most ? i : best;
+    most = fmaxf (values[i], most);
+  }
+  for (int distance = 16; distance > 0; distance /= 2) {
+    int rival = __shfl_xor_sync (CUV_FULL_WARP, best, distance);
+    float value = __shfl_xor_sync (CUV_FULL_WARP, most, distance);
+
+    best = value > most || (value == most && rival < best) ? rival : best;
+    most = fmaxf (value, most);
+  }
+  return best;
+}
+
+#define FOR_EACH_SAMPLE(index, threads) \
+  _Pragma ("unroll") for (int n = 0, index = threadIdx.x; n < CAMERA_SAMPLES / threads; \
+                          n++, index += threads)
+
+CUV_KERNEL (camera_samples, CameraArgs, CAMERA_SAMPLE_THREADS)
+{
+  camera_sample (&args, blockIdx.x * blockDim.x + threadIdx.x);
+}
+
+/* One block for each shift. */
+CUV_KERNEL (camera_search, CameraArgs, CAMERA_SEARCH_THREADS)
+{
+  float need[2] = { 0, 0 }, gain[1] = { 0 };
+
+  for (int i = threadIdx.x; i < CAMERA_PROBES; i += CAMERA_SEARCH_THREADS)
+    camera_add_to_need (&args, i, need);
+  sum_over_block<CAMERA_SEARCH_THREADS> (need);
+
+  if (camera_needs_search (need)) {
+    for (int i = threadIdx.x; i < CAMERA_PROBES; i += CAMERA_SEARCH_THREADS)
+      gain[0] += camera_gain (&args, i, camera_shift (&args, blockIdx.x));
+    sum_over_block<CAMERA_SEARCH_THREADS> (gain);
+  }
+  if (threadIdx.x == 0)
+    args.state->gains[blockIdx.x] = gain[0];
+}
+
+CUV_KERNEL (camera_repairs, CameraArgs, CAMERA_SAMPLE_THREADS)
+{
+  camera_repair (&args, blockIdx.x * blockDim.x + threadIdx.x, find_largest (args.state->gains));
+}
+
+/* One block for each guess. */
+CUV_KERNEL (camera_guesses, CameraArgs, CAMERA_GUESS_THREADS)
+{
+  const CuvSimilarity motion = camera_guess (&args, blockIdx.x);
+  float support[1] = { 0 };
+
+  FOR_EACH_SAMPLE (i, CAMERA_GUESS_THREADS)
+    support[0] += camera_support (&args, i, motion);
+  sum_over_block<CAMERA_GUESS_THREADS> (support);
+  if (threadIdx.x == 0) {
+    args.state->guesses[blockIdx.x] = motion;
+    args.state->supports[blockIdx.x] = support[0];
+  }
+}
+
+/* One block. */
+CUV_KERNEL (camera_fit, CameraArgs, CAMERA_REFINE_THREADS)
+{
+  CuvSimilarity motion = args.state->guesses[find_largest (args.state->supports)];
+
+  for (int pass = 0; pass < CAMERA_REFINEMENTS; pass++) {
+    CameraSums sums = {};
+
+    FOR_EACH_SAMPLE (i, CAMERA_REFINE_THREADS)
+      camera_add_to_fit (&args, i, motion, &sums);
+    sum_over_block<CAMERA_REFINE_THREADS> (sums.of);
+    motion = camera_refine (&sums, motion);
+  }
+
+  CameraSums sums = {};
+  FOR_EACH_SAMPLE (i, CAMERA_REFINE_THREADS)
+    camera_add_to_verdict (&args, i, motion, &sums);
+  sum_over_block<CAMERA_REFINE_THREADS> (sums.of);
+
+  const int is_linked = camera_is_linked (&sums);
+  FOR_EACH_SAMPLE (i, CAMERA_REFINE_THREADS)
+    camera_update_doubt (&args, i, motion, is_linked);
+  if (threadIdx.x == 0)
+    camera_report (&args, motion, is_linked);
+}

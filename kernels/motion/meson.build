@@ -1,0 +1,2 @@
+kernel_sources += files('motion.c', 'motion-cpu.c')
+kernel_modules += {'motion': files('motion.cu')}

@@ -1,0 +1,2 @@
+kernel_sources += files('stabilize.c')
+kernel_modules += {'stabilize': files('stabilize.cu')}

@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "kernels/stabilize/stabilize.h"
+
+#include "kernels/camera/camera.h"
+#include "kernels/stabilize/stabilize-math.h"
+#include "kernels/step.h"
+#include "kernels/warp/warp.h"
+
+G_STATIC_ASSERT (3 * CUV_STABILIZE_MAX_FRAMES < STABILIZE_HISTORY);
+
+extern const CuvModule cuv_module_stabilize;
+
+struct CuvStabilize {
+  CuvPairing *pairing;
+  CuvCameraFit *camera;
+  CuvStep path;
+  CuvWarp *warp;
+  CuvBlock *state;
+
+  CuvImageDesc desc;
+  CuvBlock *frames; /* a ring of lookahead + 1 */
+  int lookahead;
+  guint64 n_pushed, n_popped;
+};
+
+static void
+path_on_cpu (const void *args, int first, int end)
+{
+  stabilize_correct (args);
+}
+
+static gsize
+frame_bytes (const CuvImageDesc *desc)
+{
+  return (cuv_layout_aligned (desc).size + CUV_BLOCK_ALIGN - 1) / CUV_BLOCK_ALIGN * CUV_BLOCK_ALIGN;
+}
+
+CuvStabilize *
+cuv_stabilize_new (CuvStream *stream, const CuvImageDesc *desc, int lookahead, GError **error)
+{
+  static const CuvStep path = { "stabilize_path", path_on_cpu };
+
+  g_return_val_if_fail (lookahead >= 0 && lookahead <= CUV_STABILIZE_MAX_FRAMES, NULL);
+
+  g_autoptr (CuvStabilize) self = g_new0 (CuvStabilize, 1);
+  self->desc = *desc;
+  self->lookahead = lookahead;
+  if (!(self->pairing = cuv_pairing_new (stream, desc, error)) ||
+      !(self->camera = cuv_camera_fit_new (stream, error)) ||
+      !cuv_steps_load (&self->path, &path, 1, stream, &cuv_module_stabilize, error) ||
+      !(self->warp = cuv_warp_new (stream, desc->format, error)) ||
+      !(self->state = cuv_block_new (stream, CUV_BLOCK_DEVICE, sizeof (StabilizeState), error)))
+    return NULL;
+
+  self->frames =
+      cuv_block_new (stream, CUV_BLOCK_DEVICE, frame_bytes (desc) * (lookahead + 1), error);
+  if (!self->frames) {
+    g_prefix_error (error, "A lookahead of %d frames needs too much memory; lower it: ", lookahead);
+    return NULL;
+  }
+  return g_steal_pointer (&self);
+}
+
+static CuvImage
+held_frame (const CuvStabilize *self, guint64 number)
+{
+  CuvLayout layout = cuv_layout_aligned (&self->desc);
+
+  return cuv_image_at (&self->desc, &layout,
+      self->frames->data + number % (self->lookahead + 1) * frame_bytes (&self->desc));
+}
+
+void
+cuv_stabilize_push (CuvStabilize *self, const CuvFlowFrame *frame)
+{
+  g_return_if_fail (self->n_pushed - self->n_popped <= (guint) self->lookahead);
+
+  StabilizeState *state = (StabilizeState *) self->state->data;
+  CuvImage copy = held_frame (self, self->n_pushed);
+  CuvPair pair = cuv_pairing_next (self->pairing, frame);
+
+  cuv_image_copy (self->state->stream, &copy, &frame->image);
+  cuv_camera_fit_run (self->camera, &pair, &state->motions[self->n_pushed++ % STABILIZE_HISTORY]);
+}
+
+void
+cuv_stabilize_pop (CuvStabilize *self, const CuvStabilizeParams *params, const CuvImage *out)
+{
+  g_return_if_fail (self->n_popped < self->n_pushed);
+
+  const float width = (float) self->desc.width, height = (float) self->desc.height;
+  StabilizeArgs args = {
+    .state = (StabilizeState *) self->state->data,
+    .frame = (unsigned) self->n_popped,
+    .known = (int) (self->n_pushed - self->n_popped - 1),
+    .smoothing = params->smoothing,
+    .lookahead = self->lookahead,
+    .tripod = params->tripod,
+    .max_shift = params->max_shift < 0 ? MIN (width, height) / 10 : (float) params->max_shift,
+    .zoom = (float) params->zoom,
+    .centre = { (width - 1) / 2, (height - 1) / 2 },
+  };
+  CuvImage in = held_frame (self, self->n_popped++);
+  CuvWarpParams warp = CUV_WARP_PARAMS_DEFAULT;
+
+  /* Linear interpolation would blur each frame by a different amount, which flickers. */
+  warp.interpolation = CUV_INTERPOLATION_CUBIC;
+  warp.border = CUV_BORDER_REFLECT;
+  warp.device_matrix = args.state->matrix;
+  cuv_step_run (
+      &self->path, self->state->stream, (CuvLaunch){ { 1 }, { 1 } }, 1, &args, sizeof args);
+  cuv_warp_run (self->warp, &warp, &in, out);
+}
+
+void
+cuv_stabilize_restart (CuvStabilize *self)
+{
+  self->n_popped = self->n_pushed;
+  cuv_pairing_restart (self->pairing);
+}
+
+void
+cuv_stabilize_free (CuvStabilize *self)
+{
+  if (!self)
+    return;
+  cuv_pairing_free (self->pairing);
+  cuv_camera_fit_free (self->camera);
+  g_clear_pointer (&self->warp, cuv_warp_free);
+  cuv_block_free (self->state);
+  cuv_block_free (self->frames);
+  g_free (self);
+}

@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Prints how much shake cudastabilize and vid.stab leave in the same clips.
+
+    compare_vidstab.py [METHOD...]
+
+It needs CUV_TEST_DATA and, for that method, an ffmpeg with vid.stab. Both smooth over 30 frames on
+either side, and neither zooms or limits its shift.
+"""
+
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Callable, Dict, List, Optional, Tuple
+
+import numpy as np
+
+import launch
+import shake
+
+
+def ours(clip: np.ndarray, flow: str = "", properties: str = "") -> np.ndarray:
+    stabilize = f"cudastabilize zoom=1 max-shift=10000 {properties}"
+    line = f"cuvupload ! cudaflowtvl1 {flow} ! {stabilize} ! cuvdownload"
+    return np.array(launch.run(line, "GRAY8", list(clip)))
+
+
+def vidstab(clip: np.ndarray) -> np.ndarray:
+    height, width = clip.shape[1:]
+    raw = ["-f", "rawvideo", "-pix_fmt", "gray"]
+    with tempfile.TemporaryDirectory() as folder:
+        for step in (
+            "vidstabdetect",
+            "vidstabtransform=smoothing=30:optzoom=0:crop=black:interpol=bicubic",
+        ):
+            command = ["ffmpeg", "-v", "error", *raw, "-s", f"{width}x{height}", "-i", "-"]
+            done = subprocess.run(
+                [*command, "-vf", f"format=yuv420p,{step}", *raw, "-"],
+                input=clip.tobytes(),
+                stdout=subprocess.PIPE,
+                cwd=folder,
+                check=True,
+            )
+    return np.frombuffer(done.stdout, np.uint8).reshape(clip.shape)
+
+
+METHODS: Dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "input": np.copy,
+    "vid.stab": vidstab,
+    "default": ours,
+    "fast": partial(ours, flow="quality=fast"),
+    "live": partial(ours, properties="lookahead=0"),
+}
+
+# Each with its path, if that is known.
+CLIPS: Dict[str, Callable[[], Tuple[np.ndarray, Optional[np.ndarray]]]] = {
+    "photo": lambda: shake.add_shake(shake.photo(280)),
+    "bird": lambda: shake.add_shake(shake.bird_over_photo(280)),
+    "cars": lambda: shake.add_shake(shake.lock(shake.read_video("car-detection.mp4", 0, 377))),
+    "realshort": lambda: (shake.read_video("realshort.mp4", 0, 36), None),
+    "cockatoo": lambda: (shake.read_video("cockatoo_yuv420.mp4", 0, 280, 0.5), None),
+}
+
+
+def measure(clip: np.ndarray, path: Optional[np.ndarray], method: str) -> str:
+    result = METHODS[method](clip)
+    row = f"{method} | {shake.jitter(result):.2f}"
+    if path is None:
+        return f"{row} | | |"
+    before, _ = shake.shake_and_pan(clip, path)
+    after, pan = shake.shake_and_pan(clip, shake.path_after(clip, path, result))
+    return f"{row} | {after:.2f} | {1 - after / before:.1%} | {pan:.3f}"
+
+
+def rows(methods: List[str], name: str) -> str:
+    with ThreadPoolExecutor() as pool:
+        return "\n".join(
+            f"| {name} | {row} |" for row in pool.map(partial(measure, *CLIPS[name]()), methods)
+        )
+
+
+def main(methods: List[str]) -> None:
+    if not set(methods) <= set(METHODS):
+        sys.exit(f"The methods are: {' '.join(METHODS)}")
+    print("| Clip | Method | Jitter | Shake | Removed | Pan |\n|---|---|---|---|---|---|")
+    with ThreadPoolExecutor() as pool:
+        for text in pool.map(partial(rows, methods), CLIPS):
+            print(text, flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or list(METHODS))
