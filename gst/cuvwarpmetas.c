@@ -12,7 +12,8 @@ carry_region (const CuvWarpParams *params, const GstVideoRegionOfInterestMeta *r
   CuvPoint low = { out->width, out->height }, high = { 0, 0 };
 
   for (int i = 0; i < 4 * (POINTS_PER_SIDE + 1); i++) {
-    double along = (double) (i / 4) / POINTS_PER_SIDE, side = i % 2;
+    int step = i / 4;
+    double along = (double) step / POINTS_PER_SIDE, side = i % 2;
     CuvPoint p = { region->x - 0.5 + region->w * (i % 4 < 2 ? along : side),
       region->y - 0.5 + region->h * (i % 4 < 2 ? side : along) };
 
