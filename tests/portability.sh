@@ -34,8 +34,8 @@ use_gstreamer() {
 # As close to JetPack 4.6 as conda-forge gets. It has no GStreamer 1.14 for GLib 2.56.
 use_oldest_stack() {
   use_oldest_meson
-  use_gstreamer 1.14.5 gst-plugins-good=1.14.5 glib=2.58 python=3.6 xorg-libx11 xorg-xorgproto \
-    gcc_impl_linux-64=7 gxx_impl_linux-64=7 sysroot_linux-64=2.28
+  use_gstreamer 1.14.5 gst-plugins-good=1.14.5 glib=2.58 python=3.6 libjpeg-turbo \
+    xorg-libx11 xorg-xorgproto gcc_impl_linux-64=7 gxx_impl_linux-64=7 sysroot_linux-64=2.28
   export CC=x86_64-conda-linux-gnu-gcc CXX=x86_64-conda-linux-gnu-g++
   export CFLAGS='-idirafter /usr/include' # for OpenGL's headers
 }
