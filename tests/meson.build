@@ -9,6 +9,10 @@ if not gst_check_dep.found() or not gst_app_dep.found()
 endif
 
 test_deps = [gst_deps, gst_check_dep, gst_app_dep, gst_controller_dep, kernels_dep]
+if get_option('b_sanitize') == 'thread'
+  test_deps += declare_dependency(link_whole: static_library('tsan-glib', 'hardening/tsan-glib.c',
+    dependencies: gst_deps), link_args: '-rdynamic')
+endif
 support_dep = declare_dependency(
   link_with: static_library('support',
     'support/flow.c',

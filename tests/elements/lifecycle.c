@@ -210,12 +210,12 @@ add_for_each_filter (const char *name, GTestDataFunc test)
 int
 main (int argc, char **argv)
 {
-  harness_init (&argc, &argv);
+  pipeline_tests_init (&argc, &argv);
   add_for_each_filter ("restart", test_restart);
   add_for_each_filter ("seek", test_seek);
   add_for_each_filter ("tee", test_tee);
   add_for_each_filter ("size-and-format-change", test_size_and_format_change);
   add_for_each_filter ("metadata-survives", test_metadata_survives);
   g_test_add_func ("/cpu-write-between-filters", test_cpu_write_between_filters);
-  return g_test_run ();
+  return pipeline_tests_run ();
 }

@@ -214,7 +214,7 @@ test_1298_frames_give_1297_flows (void)
 int
 main (int argc, char **argv)
 {
-  harness_init (&argc, &argv);
+  pipeline_tests_init (&argc, &argv);
   g_test_add_func ("/missing-upload-is-named", test_missing_upload_is_named);
   g_test_add_func ("/missing-flow-is-named", test_missing_flow_is_named);
   g_test_add_func ("/interlaced", test_interlaced);
@@ -224,5 +224,5 @@ main (int argc, char **argv)
   g_test_add_func ("/oversized-frames-are-refused", test_oversized_frames_are_refused);
   g_test_add_func ("/awkward-widths", test_awkward_widths);
   g_test_add_func ("/1298-frames-give-1297-flows", test_1298_frames_give_1297_flows);
-  return g_test_run ();
+  return pipeline_tests_run ();
 }

@@ -18,6 +18,13 @@
 #define BALLAST_BYTES ((gsize) (test_is_emulated () ? 1 : 256) << 20)
 #define MAX_STEPS 40
 
+/* ThreadSanitizer reports the race that the second test makes. */
+#ifdef __SANITIZE_THREAD__
+#define IS_UNDER_TSAN TRUE
+#else
+#define IS_UNDER_TSAN FALSE
+#endif
+
 static CuvBlock *ballast;
 
 static void
@@ -144,6 +151,7 @@ main (int argc, char **argv)
   }
 
   g_test_add_func ("/delays-change-nothing", test_delays_change_nothing);
-  g_test_add_func ("/a-missing-wait-is-noticed", test_a_missing_wait_is_noticed);
+  if (!IS_UNDER_TSAN)
+    g_test_add_func ("/a-missing-wait-is-noticed", test_a_missing_wait_is_noticed);
   return g_test_run ();
 }

@@ -188,7 +188,7 @@ test_seed (gconstpointer seed)
 int
 main (int argc, char **argv)
 {
-  harness_init (&argc, &argv);
+  pipeline_tests_init (&argc, &argv);
 
   guint seeds = (test_is_emulated () ? 2 : 10) * (g_test_slow () ? 20 : 1);
   for (guint seed = 0; seed < seeds; seed++) {
@@ -196,5 +196,5 @@ main (int argc, char **argv)
 
     g_test_add_data_func (path, GUINT_TO_POINTER (seed), test_seed);
   }
-  return g_test_run ();
+  return pipeline_tests_run ();
 }

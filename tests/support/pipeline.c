@@ -14,6 +14,22 @@ const char *const pipeline_filters[] = {
   NULL,
 };
 
+void
+pipeline_tests_init (int *argc, char ***argv)
+{
+  g_setenv ("GST_TRACERS", "leaks", TRUE);
+  harness_init (argc, argv);
+}
+
+int
+pipeline_tests_run (void)
+{
+  int status = g_test_run ();
+
+  gst_deinit (); /* the tracer warns here, and tests treat a warning as fatal */
+  return status;
+}
+
 static G_GNUC_PRINTF (1, 0) GstElement *parse (const char *format, va_list args)
 {
   g_autofree char *line = g_strdup_vprintf (format, args);

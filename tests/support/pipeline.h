@@ -12,6 +12,10 @@ G_BEGIN_DECLS
 /* Every filter, each set to change the picture, as pieces of a launch line. NULL ends it. */
 extern const char *const pipeline_filters[];
 
+/* harness_init() and g_test_run(), under GStreamer's leaks tracer. A leak fails the program. */
+void pipeline_tests_init (int *argc, char ***argv);
+int pipeline_tests_run (void);
+
 GstElement *pipeline_new (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
 /* Borrowed. */

@@ -1,0 +1,13 @@
+#!/bin/bash
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# Runs the tests that have several threads under ThreadSanitizer, on the CPU back end.
+set -euo pipefail
+# shellcheck source=tests/setup.sh
+. "$(dirname "$0")/setup.sh"
+
+install_build_packages
+configure "$root/build-races" -Dcuda=disabled -Db_sanitize=thread -Db_lundef=false -Doptimization=1
+
+# GStreamer's plugin scanner cannot load an instrumented plugin.
+GST_REGISTRY_FORK=no meson test -C "$root/build-races" --print-errorlogs --suite cpu \
+  api-frames elements-lifecycle hardening-{bad-input,delays,monkey,soak} memory-buffers
