@@ -35,7 +35,8 @@ test_missing_upload_is_named (void)
 static void
 test_missing_flow_is_named (void)
 {
-  static const char *const consumers[] = { "cudaflowview", "cudaflowenc", "cudawarp mode=flow" };
+  static const char *const consumers[] = { "cudaflowview", "cudaflowenc", "cudawarp mode=flow",
+    "cudamotiondetect", "cudastabilize" };
 
   for (guint i = 0; i < G_N_ELEMENTS (consumers); i++) {
     g_autofree char *line = g_strdup_printf (
