@@ -8,6 +8,7 @@
 
 #include "examples/extract/error.h"
 #include "examples/extract/pipeline.h"
+#include "examples/extract/truncation.h"
 
 #define SINK "appsink name=sink sync=false enable-last-sample=false max-buffers=4"
 #define IN_SYSTEM "video/x-raw"
@@ -16,9 +17,6 @@
 /* Polls are counted, and not timed, so that a suspended job does not look stalled. */
 #define POLL (50 * GST_MSECOND)
 #define MAX_POLLS 2400
-
-/* How much longer than all of its tracks a whole file may claim to be. */
-#define SLACK (500 * GST_MSECOND)
 
 /* decodebin's GstAutoplugSelectResult, which has no header. */
 typedef enum {
@@ -35,13 +33,12 @@ struct Decoder {
   GstClockTime position;
   gint64 duration; /* -1 if unknown */
 
-  /* The streaming threads write these. */
-  GMutex lock;
-  guint files_read;
-  gboolean has_video, is_nvdec, states_duration;
-  char *unknown_type;
+  /* The streaming threads write these, atomically. */
+  gboolean has_video, is_nvdec;
+  GQuark unknown_type;
   int quarter_turns;
-  GstClockTime end; /* of the longest track so far */
+
+  guint files_read; /* by the source's thread */
 };
 
 /* The GPU that an NVDEC decoder is for, or -1 if @name is none. Its decoders of the older codecs
@@ -75,27 +72,20 @@ static Autoplug
 on_autoplug_select (
     GstElement *bin, GstPad *pad, GstCaps *caps, GstElementFactory *factory, Decoder *self)
 {
-  /* The other demuxers estimate it. */
-  static const char *const stating_duration[] = { "qtdemux", "matroskademux", "avidemux", NULL };
   const char *name = GST_OBJECT_NAME (factory);
   const char *klass = gst_element_factory_get_metadata (factory, GST_ELEMENT_METADATA_KLASS);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   if (nvdec_gpu (name) >= 0) {
     if (!self->nvdec || nvdec_gpu (name) != self->nvdec->id)
       return AUTOPLUG_SKIP;
-    self->is_nvdec = TRUE;
+    g_atomic_int_set (&self->is_nvdec, TRUE);
     return AUTOPLUG_TRY;
   }
 
   /* Other hardware has too few buffers to lend, and a playlist would reach for the network. */
   if (strstr (klass, "Hardware") || g_str_has_prefix (name, "nv") || strstr (klass, "Adaptive"))
     return AUTOPLUG_SKIP;
-  if (strstr (klass, "Audio") && !strstr (klass, "Demux"))
-    return AUTOPLUG_EXPOSE;
-
-  self->states_duration |= g_strv_contains (stating_duration, name);
-  return AUTOPLUG_TRY;
+  return strstr (klass, "Audio") && !strstr (klass, "Demux") ? AUTOPLUG_EXPOSE : AUTOPLUG_TRY;
 }
 
 static GstCaps *
@@ -133,41 +123,10 @@ on_element_added (GstBin *pipeline, GstBin *bin, GstElement *element, gpointer u
 static void
 on_unknown_type (GstElement *bin, GstPad *pad, GstCaps *caps, Decoder *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   const char *type = gst_structure_get_name (gst_caps_get_structure (caps, 0));
 
-  if (!self->unknown_type && g_str_has_prefix (type, "video/"))
-    self->unknown_type = g_strdup (type);
-}
-
-static GstClockTime
-stream_time (const GstSegment *segment, GstClockTime time)
-{
-  if (segment->format != GST_FORMAT_TIME)
-    return GST_CLOCK_TIME_NONE;
-  return gst_segment_to_stream_time (segment, GST_FORMAT_TIME, time);
-}
-
-static GstPadProbeReturn
-on_track_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer data)
-{
-  Decoder *self = data;
-  GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (info);
-  g_autoptr (GstEvent) event = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
-  const GstSegment *segment;
-
-  if (!event)
-    return GST_PAD_PROBE_OK;
-  gst_event_parse_segment (event, &segment);
-
-  GstClockTime end = stream_time (segment, GST_BUFFER_PTS (buffer));
-  if (GST_CLOCK_TIME_IS_VALID (end)) {
-    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-    end += GST_BUFFER_DURATION_IS_VALID (buffer) ? GST_BUFFER_DURATION (buffer) : 0;
-    self->end = MAX (self->end, end);
-  }
-  return GST_PAD_PROBE_OK;
+  if (!g_str_has_prefix (type, "audio/"))
+    g_atomic_int_compare_and_exchange (&self->unknown_type, 0, g_quark_from_string (type));
 }
 
 static GstPadProbeReturn
@@ -193,30 +152,25 @@ on_sink_event_or_query (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
-/* Other tracks go to a sink too, because the file is whole if any of them reaches its end. */
 static void
 on_pad_added (GstElement *bin, GstPad *pad, Decoder *self)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad) ?: gst_pad_query_caps (pad, NULL);
-  gboolean is_video = gst_caps_get_size (caps) > 0 &&
-      gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw") &&
-      g_atomic_int_compare_and_exchange (&self->has_video, FALSE, TRUE);
-  gboolean is_on_gpu =
-      is_video && gst_caps_features_contains (gst_caps_get_features (caps, 0), "memory:CUDAMemory");
   GstElement *next = self->sink;
 
-  if (!is_on_gpu) {
-    next = gst_element_factory_make (is_video ? "videoconvert" : "fakesink", NULL);
+  if (gst_caps_get_size (caps) == 0 ||
+      !gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw") ||
+      !g_atomic_int_compare_and_exchange (&self->has_video, FALSE, TRUE))
+    return;
+
+  if (!gst_caps_features_contains (gst_caps_get_features (caps, 0), "memory:CUDAMemory")) {
+    next = gst_element_factory_make ("videoconvert", NULL);
     gst_bin_add (GST_BIN (self->pipeline), next);
-    if (is_video)
-      gst_element_link (next, self->sink);
-    else
-      g_object_set (next, "async", FALSE, NULL);
+    gst_element_link (next, self->sink);
     gst_element_sync_state_with_parent (next);
   }
 
   g_autoptr (GstPad) sink = gst_element_get_static_pad (next, "sink");
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_track_buffer, self, NULL);
   gst_pad_link (pad, sink);
 }
 
@@ -248,7 +202,7 @@ on_need_frame (GstElement *source, guint unused, Decoder *self)
   }
 
   /* The time stamp is the frame's number, in seconds. */
-  GstBuffer *buffer = gst_buffer_new_wrapped (data, size + (size == 0));
+  GstBuffer *buffer = gst_buffer_new_wrapped (data, MAX (size, 1));
   GST_BUFFER_PTS (buffer) = self->files_read++ * GST_SECOND;
   gst_app_src_push_buffer (GST_APP_SRC (source), buffer);
 }
@@ -259,7 +213,7 @@ open_frames (Decoder *self, GPtrArray *files, GError **error)
   const char *codec = video_is_png (files->pdata[0]) ? "png" : "jpeg";
   g_autofree char *description =
       g_strdup_printf ("appsrc name=source format=time caps=image/%s,framerate=1/1,parsed=true ! "
-                       "%sdec name=decoder %s ! videoconvert ! " SINK,
+                       "%sdec %s ! videoconvert ! " SINK,
           codec, codec, g_str_equal (codec, "jpeg") ? "idct-method=islow" : "");
 
   self->frame_files = g_ptr_array_ref (files);
@@ -274,7 +228,8 @@ open_frames (Decoder *self, GPtrArray *files, GError **error)
 static gboolean
 open_file (Decoder *self, const char *path, GError **error)
 {
-  if (!(self->pipeline = pipeline_new ("filesrc name=source ! decodebin name=bin " SINK, error)))
+  if (!truncation_check (path, error) ||
+      !(self->pipeline = pipeline_new ("filesrc name=source ! decodebin name=bin " SINK, error)))
     return FALSE;
 
   g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (self->pipeline), "source");
@@ -313,25 +268,48 @@ set_up_sink (Decoder *self)
       on_sink_event_or_query, self, NULL);
 }
 
+static void
+explain (Decoder *self, GError **error)
+{
+  const char *type = g_quark_to_string (g_atomic_int_get (&self->unknown_type));
+
+  if (type && !g_atomic_int_get (&self->has_video)) {
+    g_clear_error (error);
+    if (g_str_has_prefix (type, "video/"))
+      g_set_error (error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED,
+          "No decoder takes %s. Install gstreamer1.0-libav and gstreamer1.0-plugins-bad", type);
+    else
+      g_set_error (error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED, "It is %s, not a video", type);
+  } else if (self->frame_files && self->delivered < self->frame_files->len) {
+    g_prefix_error (
+        error, "Cannot decode %s: ", (char *) self->frame_files->pdata[self->delivered]);
+  } else {
+    g_prefix_error (error, "Cannot decode frame %u: ", self->delivered);
+  }
+}
+
 Decoder *
 decoder_new (const Video *video, GPtrArray *files, const Gpu *nvdec, GError **error)
 {
   g_autoptr (Decoder) self = g_new0 (Decoder, 1);
 
-  g_mutex_init (&self->lock);
   self->nvdec = nvdec;
   self->duration = -1;
   if (!(video->is_folder ? open_frames (self, files, error) : open_file (self, video->path, error)))
     return NULL;
 
   set_up_sink (self);
-  return pipeline_play (self->pipeline, error) ? g_steal_pointer (&self) : NULL;
+  if (pipeline_play (self->pipeline, error))
+    return g_steal_pointer (&self);
+  explain (self, error);
+  return NULL;
 }
 
 static gboolean
 accept_frame (Decoder *self, GstSample *sample, GError **error)
 {
   GstBuffer *buffer = gst_sample_get_buffer (sample);
+  const GstSegment *segment = gst_sample_get_segment (sample);
 
   if (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_CORRUPTED) ||
       (self->frame_files && GST_BUFFER_PTS (buffer) != self->delivered * GST_SECOND))
@@ -340,20 +318,11 @@ accept_frame (Decoder *self, GstSample *sample, GError **error)
   if (self->delivered++ == 0 &&
       !gst_element_query_duration (self->sink, GST_FORMAT_TIME, &self->duration))
     self->duration = -1;
-  self->position = stream_time (gst_sample_get_segment (sample), GST_BUFFER_PTS (buffer));
+  if (segment->format == GST_FORMAT_TIME)
+    self->position = gst_segment_to_stream_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
   return TRUE;
 }
 
-static gboolean
-falls_short (Decoder *self)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  return self->states_duration && self->duration > 0 && self->end > 0 &&
-      self->end + SLACK < (GstClockTime) self->duration;
-}
-
-/* Demuxers take the end of a truncated file for the end of the video. */
 static gboolean
 accept_end (Decoder *self, GError **error)
 {
@@ -361,18 +330,7 @@ accept_end (Decoder *self, GError **error)
     return FALSE;
   if (self->frame_files && self->delivered != self->frame_files->len)
     return FAIL (error, "It is damaged");
-  if (self->delivered == 0)
-    return FAIL (error, "It has no frames that can be decoded");
-  if (!falls_short (self))
-    return TRUE;
-
-  /* The sound may go on after the picture. */
-  g_autoptr (GstBus) bus = gst_element_get_bus (self->pipeline);
-  g_autoptr (GstMessage) end =
-      gst_bus_timed_pop_filtered (bus, MAX_POLLS * POLL, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
-  return !falls_short (self) ||
-      FAIL (error, "The file is cut short, at %.1f of %.1f seconds",
-          (double) self->end / GST_SECOND, (double) self->duration / GST_SECOND);
+  return self->delivered > 0 || FAIL (error, "It has no frames");
 }
 
 static gboolean
@@ -396,19 +354,7 @@ decoder_next (Decoder *self, GError **error)
 
   if (pull (self, &sample, error))
     return g_steal_pointer (&sample);
-
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  if (self->unknown_type && !g_atomic_int_get (&self->has_video)) {
-    g_clear_error (error);
-    g_set_error (error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED,
-        "GStreamer has no decoder for %s. Install gstreamer1.0-libav and gstreamer1.0-plugins-bad",
-        self->unknown_type);
-  } else if (self->frame_files && self->delivered < self->frame_files->len) {
-    g_prefix_error (
-        error, "Cannot decode %s: ", (char *) self->frame_files->pdata[self->delivered]);
-  } else {
-    g_prefix_error (error, "Cannot decode frame %u: ", self->delivered);
-  }
+  explain (self, error);
   return NULL;
 }
 
@@ -431,9 +377,8 @@ decoder_fraction (Decoder *self)
 gboolean
 decoder_is_nvdec (Decoder *self)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  return self->is_nvdec;
+  return g_atomic_int_get (&self->is_nvdec);
 }
 
 void
@@ -442,7 +387,5 @@ decoder_free (Decoder *self)
   g_clear_pointer (&self->pipeline, pipeline_free);
   g_clear_pointer (&self->sink, gst_object_unref);
   g_clear_pointer (&self->frame_files, g_ptr_array_unref);
-  g_free (self->unknown_type);
-  g_mutex_clear (&self->lock);
   g_free (self);
 }
