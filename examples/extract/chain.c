@@ -6,7 +6,6 @@
 #include "examples/extract/pipeline.h"
 
 #define ON_GPU "video/x-raw(memory:CUDAMemory)"
-#define SINK "appsink sync=false async=false enable-last-sample=false"
 
 struct Chain {
   const Options *options;
@@ -67,22 +66,22 @@ static void
 describe_output (const Options *options, GString *line)
 {
   if (options->step == 0) {
-    g_string_append (line, " ! cuvdownload ! " SINK " name=sink0");
+    g_string_append (line, " ! cuvdownload ! " PIPELINE_SINK " name=sink0");
     return;
   }
 
   g_string_append_printf (line, " ! cudaflowtvl1 quality=%s direction=%s", options->quality,
       options->step > 0 ? "forward" : "backward");
   if (options->type != SAVE_JPG) {
-    g_string_append (line, " ! cudaflowenc ! " SINK " name=sink0");
+    g_string_append (line, " ! cudaflowenc ! " PIPELINE_SINK " name=sink0");
     return;
   }
 
   g_string_append (line, " ! tee name=flow");
   for (int i = 0; i < 2; i++)
     g_string_append_printf (line,
-        " flow. ! cudaflowview mode=flow-%c bound=%d ! cuvdownload ! " SINK " name=sink%d", "xy"[i],
-        options -> bound, i);
+        " flow. ! cudaflowview mode=flow-%c bound=%d ! cuvdownload ! " PIPELINE_SINK " name=sink%d",
+        "xy"[i], options -> bound, i);
 }
 
 static void

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A video's frames, decoded ahead in another thread. */
+/* The frames of one video after another, decoded ahead in another thread.
+ *
+ * Setting NVDEC up takes as long as a short video does, and holds up the other jobs meanwhile. So
+ * the decoding element stays from video to video, for as long as they are alike. */
 #pragma once
 
 #include "examples/extract/gpus.h"
@@ -7,11 +10,11 @@
 
 typedef struct Decoder Decoder;
 
-/* Once, before any decoder: ranks NVDEC above the others in this process. */
-void decoder_prefer_nvdec (void);
+Decoder *decoder_new (const Gpu *gpu);
 
-/* @files are the video's. @nvdec is the GPU to decode on if it can, or NULL. */
-Decoder *decoder_new (const Video *video, GPtrArray *files, const Gpu *nvdec, GError **error);
+/* @files are the video's. Call decoder_close() even if this fails. */
+gboolean decoder_open (
+    Decoder *decoder, const Video *video, GPtrArray *files, gboolean may_use_nvdec, GError **error);
 
 /* NULL at the end. It is an error if frames are damaged or missing, or there are none. */
 GstSample *decoder_next (Decoder *decoder, GError **error);
@@ -24,6 +27,5 @@ double decoder_fraction (Decoder *decoder);
 
 gboolean decoder_is_nvdec (Decoder *decoder);
 
+void decoder_close (Decoder *decoder);
 void decoder_free (Decoder *decoder);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Decoder, decoder_free)

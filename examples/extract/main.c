@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "examples/extract/decoder.h"
+#include "examples/extract/nvdec.h"
 #include "examples/extract/worker.h"
 
 #define MAX_JOBS_PER_GPU 8
@@ -34,6 +34,16 @@ count_cores (void)
                                                       : (int) g_get_num_processors ();
 }
 
+static guint64
+count_bytes (const GPtrArray *videos)
+{
+  guint64 bytes = 0;
+
+  for (guint i = 0; i < videos->len; i++)
+    bytes += ((const Video *) videos->pdata[i])->bytes;
+  return bytes;
+}
+
 static int
 extract_all (const Options *options, const GPtrArray *videos)
 {
@@ -46,7 +56,7 @@ extract_all (const Options *options, const GPtrArray *videos)
   if (fallback)
     fprintf (
         stderr, "cuv-extract: Running on the CPU, which is much slower. %s.\n", fallback->message);
-  decoder_prefer_nvdec ();
+  nvdec_rank (count_bytes (videos));
 
   /* Each job has a thread that decodes and one that encodes. */
   int n_gpus = (int) gpus->len;

@@ -8,13 +8,14 @@ if not have_extract
   subdir_done()
 endif
 
-extract_list_source = files('list.c')
 extract = executable('cuv-extract',
   'chain.c',
   'decoder.c',
   'encode.c',
   'gpus.c',
+  'list.c',
   'main.c',
+  'nvdec.c',
   'options.c',
   'pipeline.c',
   'progress.c',
@@ -22,7 +23,6 @@ extract = executable('cuv-extract',
   'truncation.c',
   'video.c',
   'worker.c',
-  extract_list_source,
   include_directories: root_inc,
   dependencies: [gst_deps, extract_deps],
   install: true,

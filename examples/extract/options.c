@@ -30,6 +30,13 @@ respell (const char *arg, const GOptionEntry *entries)
   if (arg[0] != '-')
     return g_strdup (arg);
 
+  /* GLib also lacks getopt's -j4. */
+  if (g_ascii_isalpha (arg[1]) && g_ascii_isdigit (arg[2])) {
+    g_autofree char *spelled = g_strdup_printf ("-%c=%s", arg[1], arg + 2);
+
+    return respell (spelled, entries);
+  }
+
   const char *start = arg + (arg[1] == '-' ? 2 : 1), *value = start + strcspn (start, "=");
   g_autofree char *typed = g_strndup (start, value - start);
   const char *name = typed;

@@ -78,6 +78,7 @@ inspect (Video *self, const Options *options, GError **error)
   if (stat (self->path, &info) != 0)
     return FAIL (error, "%s", g_strerror (errno));
   self->is_folder = S_ISDIR (info.st_mode);
+  self->bytes = self->is_folder ? 0 : info.st_size;
   if (!self->is_folder && !S_ISREG (info.st_mode))
     return FAIL (error, "It is neither a file nor a folder");
   if (!self->is_folder && options->input_frames)

@@ -8,6 +8,7 @@ typedef struct {
   char *path;
   char *name; /* VIDEO or CLASS/VIDEO */
   gboolean is_folder, is_listed;
+  guint64 bytes; /* 0 for a folder */
   GError *error; /* why it cannot be extracted, if the list alone shows that */
 } Video;
 

@@ -13,13 +13,13 @@
 typedef struct {
   Run *run;
   const Gpu *gpu;
+  Decoder *decoder;
   Chain *chain;
 } Worker;
 
 /* One pass through a video. */
 typedef struct {
   Worker *worker;
-  Decoder *decoder;
   Store *store;
   GQueue frames; /* of GstSample: those at which flows are yet to start */
   GQueue outputs; /* of GstSample, by frame and then by series */
@@ -41,7 +41,7 @@ save_oldest (Pass *pass, GError **error)
   }
   pass->saved++;
 
-  double share = decoder_fraction (pass->decoder) - pass->fraction;
+  double share = decoder_fraction (pass->worker->decoder) - pass->fraction;
   pass->fraction += share;
   progress_advance (run->progress, share);
   return TRUE;
@@ -66,7 +66,7 @@ take_frame (Pass *pass, GstSample *frame, GError **error)
 
   if (index == 0 &&
       !chain_configure (
-          chain, gst_sample_get_caps (frame), decoder_quarter_turns (pass->decoder), error))
+          chain, gst_sample_get_caps (frame), decoder_quarter_turns (pass->worker->decoder), error))
     return FALSE;
   if (distance == 1 && index == 0)
     return chain_restart (chain, frame, error);
@@ -88,7 +88,7 @@ static gboolean
 take_all_frames (Pass *pass, GError **error)
 {
   while (!g_atomic_int_get (&pass->worker->run->is_stopped)) {
-    g_autoptr (GstSample) frame = decoder_next (pass->decoder, error);
+    g_autoptr (GstSample) frame = decoder_next (pass->worker->decoder, error);
 
     if (!frame)
       return !*error && save_all_but (pass, 0, error);
@@ -105,59 +105,63 @@ drop_samples (GQueue *queue)
     gst_sample_unref (g_queue_pop_head (queue));
 }
 
-/* @nvdec says whether NVDEC may decode, and then whether it did. */
-static gboolean
-extract (Worker *self, const Video *video, gboolean *nvdec, GError **error)
+/* The number of frames or flows written, or -1. @nvdec says whether NVDEC may decode, and then
+ * whether it did. */
+static int
+make_pass (Worker *self, const Video *video, GPtrArray *files, Store *store, gboolean *nvdec,
+    GError **error)
 {
-  const gboolean may_use_nvdec = *nvdec;
-  Run *run = self->run;
-
-  *nvdec = FALSE;
-  g_autoptr (GPtrArray) files = video_files (video, error);
-  g_autoptr (Store) store = files ? store_open (run->options, video, files, error) : NULL;
-  if (!store)
-    return FALSE;
-  if (store_is_finished (store)) {
-    progress_skipped (run->progress, video);
-    return TRUE;
-  }
-
-  g_autoptr (Decoder) decoder = decoder_new (video, files, may_use_nvdec ? self->gpu : NULL, error);
-  if (!decoder)
-    return FALSE;
-
-  Pass pass = { self, decoder, store };
-  gboolean ok = take_all_frames (&pass, error) && store_commit (store, pass.saved, error);
+  Pass pass = { self, store };
+  gboolean ok =
+      decoder_open (self->decoder, video, files, *nvdec, error) && take_all_frames (&pass, error);
 
   drop_samples (&pass.frames);
   drop_samples (&pass.outputs);
-  progress_retract (run->progress, pass.fraction);
-  *nvdec = decoder_is_nvdec (decoder);
+  progress_retract (self->run->progress, pass.fraction);
+  *nvdec = decoder_is_nvdec (self->decoder);
+  decoder_close (self->decoder);
+  return ok ? pass.saved : -1;
+}
 
-  if (ok) {
-    g_autofree char *where = self->gpu->id < 0
-        ? g_strdup ("on the CPU")
-        : g_strdup_printf ("on device %d%s", self->gpu->id, *nvdec ? " with NVDEC" : "");
+static void
+extract (Worker *self, const Video *video, GError **error)
+{
+  Run *run = self->run;
+  g_autoptr (GPtrArray) files = video_files (video, error);
+  g_autoptr (Store) store = files ? store_open (run->options, video, files, error) : NULL;
+  gboolean nvdec = TRUE;
 
-    progress_extracted (run->progress, video, pass.saved, where);
+  if (!store)
+    return;
+  if (store_is_finished (store)) {
+    progress_skipped (run->progress, video);
+    return;
   }
-  return ok;
+
+  /* NVDEC lacks some profiles and sizes, and says so only by failing. */
+  int count = make_pass (self, video, files, store, &nvdec, error);
+  if (nvdec && *error && !g_error_matches (*error, EXTRACT_ERROR, EXTRACT_ERROR_DISK)) {
+    g_clear_error (error);
+    nvdec = FALSE;
+    if (store_discard (store, error))
+      count = make_pass (self, video, files, store, &nvdec, error);
+  }
+  if (count < 0 || !store_commit (store, count, error))
+    return;
+
+  g_autofree char *where = self->gpu->id < 0
+      ? g_strdup ("on the CPU")
+      : g_strdup_printf ("on device %d%s", self->gpu->id, nvdec ? " with NVDEC" : "");
+  progress_extracted (run->progress, video, count, where);
 }
 
 static void
 take_video (Worker *self, const Video *video)
 {
   g_autoptr (GError) error = video->error ? g_error_copy (video->error) : NULL;
-  gboolean nvdec = TRUE;
 
-  /* NVDEC lacks some profiles and sizes, and says so only by failing. */
-  if (!error && !extract (self, video, &nvdec, &error) && nvdec && error &&
-      !g_error_matches (error, EXTRACT_ERROR, EXTRACT_ERROR_DISK)) {
-    g_clear_error (&error);
-    nvdec = FALSE;
-    extract (self, video, &nvdec, &error);
-  }
-
+  if (!error)
+    extract (self, video, &error);
   if (g_error_matches (error, EXTRACT_ERROR, EXTRACT_ERROR_DISK))
     g_atomic_int_set (&self->run->is_stopped, TRUE);
   if (error)
@@ -170,6 +174,7 @@ work (gpointer data)
   g_autofree Worker *self = data;
   Run *run = self->run;
 
+  self->decoder = decoder_new (self->gpu);
   self->chain = chain_new (run->options, self->gpu);
   while (!g_atomic_int_get (&run->is_stopped)) {
     guint index = g_atomic_int_add (&run->next, 1);
@@ -179,6 +184,7 @@ work (gpointer data)
     take_video (self, run->videos->pdata[index]);
   }
   chain_free (self->chain);
+  decoder_free (self->decoder);
   return NULL;
 }
 

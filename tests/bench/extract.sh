@@ -1,19 +1,24 @@
 #!/bin/bash
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# extract.sh VIDEO COUNT [OPTION...]: times cuv-extract, start-up included, on a list of COUNT links
-# to VIDEO. It writes JPEG flow at --ns=256 under $TMPDIR. The target is for an H100 and 16 cores.
+# extract.sh COUNT VIDEO... [OPTION...]: times cuv-extract on a list of COUNT links to the videos.
+# It writes JPEG flow at --ns=256 under $TMPDIR. The target is for an H100 and 16 cores.
 set -euo pipefail
-[ $# -ge 2 ] || { echo "usage: $0 VIDEO COUNT [OPTION...]" >&2; exit 2; }
+[ $# -ge 2 ] || { echo "usage: $0 COUNT VIDEO... [OPTION...]" >&2; exit 2; }
 
 target=3000
 build=${BUILD:-$(dirname "$0")/../../build}
-video=$(realpath -e "$1")
-count=$2
-shift 2
+count=$1
+shift
+videos=()
+while [[ $# != 0 && $1 != -* ]]; do
+  videos+=("$(realpath -e "$1")")
+  shift
+done
 
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 for ((i = 0; i < count; i++)); do
+  video=${videos[i % ${#videos[@]}]}
   ln -s "$video" "$folder/$i.${video##*.}"
   echo "$folder/$i.${video##*.}"
 done >"$folder/list.txt"

@@ -17,7 +17,8 @@ case $target in
     seeds=("$root/tests/calibrations")
     ;;
   geometry) sources=(gst/cuvwarpgeometry.c kernels/warp/matrix.c) ;;
-  *) echo "The targets are calibration and geometry" >&2 && exit 2 ;;
+  list) sources=(examples/extract/list.c) ;;
+  *) echo "The targets are calibration, geometry and list" >&2 && exit 2 ;;
 esac
 
 mkdir -p "$work/$target-corpus"

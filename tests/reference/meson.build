@@ -18,6 +18,21 @@ foreach name : reference_tests
     timeout: 300)
 endforeach
 
+if have_extract
+  extract_env = {'CUV_EXTRACT': extract.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'}
+  foreach name : ['extract', 'extract_runs']
+    test('reference-' + name, system_python,
+      args: [run_or_skip, files('test_@0@.py'.format(name))], suite: 'reference',
+      env: backends['cpu'] + extract_env, depends: [plugin, extract], timeout: 300)
+  endforeach
+  if 'standin' in backends
+    test('reference-extract_gpus', system_python,
+      args: [run_or_skip, files('test_extract_gpus.py')], suite: 'reference',
+      env: backends['standin'] + extract_env, depends: [test_needs['standin'], extract],
+      timeout: 300)
+  endif
+endif
+
 test('reference-window', with_display,
   args: ['virtual', system_python.full_path(), run_or_skip, files('test_window.py')],
   suite: 'reference', env: backends['cpu'], depends: plugin, timeout: 300)

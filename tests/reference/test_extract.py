@@ -55,7 +55,7 @@ class Files(clips.Case):
         videos = {"h264.mp4": "avc1", "xvid.avi": "XVID", "vp8.webm": "VP80", "jpeg.mov": "jpeg"}
         for path, codec in videos.items():
             write_video(path, frames(13), codec)
-        self.extract(write_list(*videos), "-s=1", "--st=npy", "--quality=fast", "-j=1")
+        self.extract(write_list(*videos), "-s=1", "--st=npy", "--quality=fast", "-j1")
         for path in videos:
             with self.subTest(path):
                 flows = [np.load(flow) for flow in sorted(Path("out", Path(path).stem).iterdir())]
