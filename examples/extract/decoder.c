@@ -42,6 +42,7 @@ typedef struct {
   GstPad *pad;
   gboolean is_nvdec;
   GQuark unknown_type;
+  int coded; /* the frames that NVDEC has been given to show */
 
   guint files_read; /* by the source's thread */
 } Input;
@@ -200,15 +201,35 @@ on_unknown_type (GstElement *bin, GstPad *pad, GstCaps *caps, Decoder *self)
     g_atomic_int_compare_and_exchange (&self->input.unknown_type, 0, g_quark_from_string (type));
 }
 
+/* An edit list may hide frames, which are decoded only for others to refer to. */
+static GstPadProbeReturn
+count_coded_frame (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  g_autoptr (GstEvent) event = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
+  GstClockTime time = GST_BUFFER_PTS (info->data);
+  const GstSegment *segment = NULL;
+
+  if (event)
+    gst_event_parse_segment (event, &segment);
+  if (!segment || segment->format != GST_FORMAT_TIME ||
+      (time >= segment->start && time < segment->stop) || !GST_CLOCK_TIME_IS_VALID (time))
+    g_atomic_int_inc (&((Input *) data)->coded);
+  return GST_PAD_PROBE_OK;
+}
+
 static void
 on_pad_added (GstElement *bin, GstPad *pad, Decoder *self)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
   const char *factory = g_object_get_data (G_OBJECT (pad), FACTORY_KEY);
 
-  if (caps && (factory || gst_structure_has_name (gst_caps_get_structure (caps, 0), IN_SYSTEM)) &&
-      g_atomic_pointer_compare_and_exchange (&self->input.pad, NULL, pad))
-    link_codec (self, gst_object_ref (pad), caps, factory);
+  if (!caps || !(factory || gst_structure_has_name (gst_caps_get_structure (caps, 0), IN_SYSTEM)) ||
+      !g_atomic_pointer_compare_and_exchange (&self->input.pad, NULL, pad))
+    return;
+
+  link_codec (self, gst_object_ref (pad), caps, factory);
+  if (decoder_is_nvdec (self))
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, count_coded_frame, &self->input, NULL);
 }
 
 static void
@@ -352,7 +373,11 @@ accept_frame (Input *input, GstSample *sample, GError **error)
 static gboolean
 accept_end (Input *input, GError **error)
 {
-  if (input->frame_files && input->delivered != input->frame_files->len)
+  /* NVDEC drops what it cannot decode, and reports nothing. */
+  guint expected =
+      input->frame_files ? input->frame_files->len : (guint) g_atomic_int_get (&input->coded);
+
+  if (input->delivered < expected)
     return FAIL (error, "It is damaged");
   if (input->delivered == 0)
     return FAIL (error, "It has no frames");

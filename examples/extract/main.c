@@ -8,7 +8,7 @@
 #include "examples/extract/nvdec.h"
 #include "examples/extract/worker.h"
 
-#define MAX_JOBS_PER_GPU 8
+#define MAX_JOBS_PER_GPU 12
 
 enum {
   EXIT_DONE,
@@ -58,9 +58,9 @@ extract_all (const Options *options, const GPtrArray *videos)
         stderr, "cuv-extract: Running on the CPU, which is much slower. %s.\n", fallback->message);
   nvdec_rank (count_bytes (videos));
 
-  /* Each job has a thread that decodes and one that encodes. */
+  /* A job keeps one core busy with JPEG, and needs part of another to decode. */
   int n_gpus = (int) gpus->len;
-  int jobs = options->jobs ?: n_gpus * CLAMP (count_cores () / 2 / n_gpus, 1, MAX_JOBS_PER_GPU);
+  int jobs = options->jobs ?: n_gpus * CLAMP (count_cores () * 3 / 4 / n_gpus, 1, MAX_JOBS_PER_GPU);
   g_autoptr (GPtrArray) workers = g_ptr_array_new ();
   Run run = { options, videos, progress_new (options, (int) videos->len) };
 

@@ -138,7 +138,7 @@ extract (Worker *self, const Video *video, GError **error)
     return;
   }
 
-  /* NVDEC lacks some profiles and sizes, and says so only by failing. */
+  /* NVDEC lacks some profiles and sizes, and cannot tell those from damage. The CPU can. */
   int count = make_pass (self, video, files, store, &nvdec, error);
   if (nvdec && *error && !g_error_matches (*error, EXTRACT_ERROR, EXTRACT_ERROR_DISK)) {
     g_clear_error (error);

@@ -129,7 +129,7 @@ class Failures(clips.Case):
     def test_full_disk(self) -> None:
         collection(6, 12)
         Path("out").mkdir()
-        script = 'mount -t tmpfs -o size=200k none out && { "$@"; s=$?; cp -a out kept; exit $s; }'
+        script = 'mount -t tmpfs -o nr_blocks=50 none out && { "$@"; s=$?; cp -a out kept; exit $s; }'
         small_disk = ["unshare", "-rm", "sh", "-c", script, "sh"]
         if not shutil.which("unshare") or subprocess.run([*small_disk, "true"]).returncode:
             self.skipTest("cannot mount a small file system")
@@ -149,7 +149,7 @@ class Failures(clips.Case):
 
 class Resuming(clips.Case):
     def test_after_a_kill(self) -> None:
-        collection(3, 40)
+        collection(5, 30)
         self.extract("list.txt", *FLOW, "-o=whole")
 
         run = subprocess.Popen([TOOL, "list.txt", "-o=out", "-j=1", *FLOW])
@@ -167,7 +167,7 @@ class Resuming(clips.Case):
         self.assertLessEqual(set(done), set(names("out")))
 
         self.assertIn(f"{len(done)} already done", self.extract("list.txt", *FLOW))
-        for name in "012":
+        for name in "01234":
             self.assertEqual(contents(f"out/{name}"), contents(f"whole/{name}"))
         self.assertEqual(names("out/.done/.partial"), ["lock"])
 
