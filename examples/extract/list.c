@@ -14,8 +14,10 @@ decode (const char *data, gsize size, GError **error)
 {
   g_autofree char *converted = NULL;
 
-  if (size >= 2 && (memcmp (data, "\xff\xfe", 2) == 0 || memcmp (data, "\xfe\xff", 2) == 0))
-    data = converted = g_convert (data, (gssize) size, "UTF-8", "UTF-16", NULL, &size, NULL);
+  if (size >= 2 && (memcmp (data, "\xff\xfe", 2) == 0 || memcmp (data, "\xfe\xff", 2) == 0)) {
+    converted = g_convert (data, (gssize) size, "UTF-8", "UTF-16", NULL, &size, NULL);
+    data = converted;
+  }
   if (data && !memchr (data, '\0', size))
     return g_strndup (data, size);
 

@@ -73,7 +73,7 @@ erase (Progress *self)
 void
 progress_advance (Progress *self, double share)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   self->under_way += share;
   self->written++;
@@ -83,7 +83,7 @@ progress_advance (Progress *self, double share)
 void
 progress_retract (Progress *self, double shares)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   self->under_way -= shares;
 }
@@ -91,7 +91,7 @@ progress_retract (Progress *self, double shares)
 void
 progress_extracted (Progress *self, const Video *video, int count, const char *where)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   self->extracted++;
   self->published += count;
@@ -106,7 +106,7 @@ progress_extracted (Progress *self, const Video *video, int count, const char *w
 void
 progress_skipped (Progress *self, const Video *video)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   self->skipped++;
   if (self->verbose) {
@@ -119,7 +119,7 @@ progress_skipped (Progress *self, const Video *video)
 void
 progress_failed (Progress *self, const Video *video, const GError *error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   self->failed++;
   erase (self);

@@ -22,8 +22,10 @@ box_length (const guint8 *header)
 static guint64
 ebml_length (const guint8 *header)
 {
-  int width = 8 - g_bit_nth_msf (header[4], -1);
+  int width = 1;
 
+  while (width <= 8 && !(header[4] & 0x100 >> width))
+    width++;
   if (width > 8)
     return 0;
 
@@ -63,7 +65,7 @@ truncation_check (const char *path, GError **error)
   if (fd < 0)
     return TRUE;
 
-  guint64 size = MAX (lseek (fd, 0, SEEK_END), 0);
+  guint64 size = lseek (fd, 0, SEEK_END);
   while (pread (fd, header, sizeof header, (off_t) at) == sizeof header &&
       (length = chunk_length (header)) > 0 && length <= size - at) {
     at += length;

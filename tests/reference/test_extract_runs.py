@@ -54,7 +54,8 @@ class Lists(clips.Case):
 
     def test_equal_names(self) -> None:
         write_list(write_video("a/v.mp4", frames(3)), write_video("b/v.mp4", frames(5, 1)))
-        self.assertRegex(self.extract("list.txt", *FLOW, status=1), "b/v.mp4: Line 2.*a/v.mp4.*--cf")
+        output = self.extract("list.txt", *FLOW, status=1)
+        self.assertRegex(output, "b/v.mp4: Line 2.*a/v.mp4.*--cf")
         first = contents("out/v")
         self.assertEqual(list(first), flow_names(2))
 
@@ -77,7 +78,9 @@ class Lists(clips.Case):
 
 class Failures(clips.Case):
     def test_bad_videos_are_skipped(self) -> None:
-        source = "videotestsrc num-buffers=60 pattern=snow ! video/x-raw,width=32,height=32 ! jpegenc"
+        source = (
+            "videotestsrc num-buffers=60 pattern=snow ! video/x-raw,width=32,height=32 ! jpegenc"
+        )
         clips.gst_launch(f"{source} ! qtmux faststart=true ! filesink location=cut.mov")
         clips.gst_launch("audiotestsrc num-buffers=9 ! wavenc ! filesink location=sound.wav")
         for path in ("cut.mov", *(write_video(p, frames(30)) for p in ("a.mp4", "b.mkv", "c.avi"))):
@@ -129,7 +132,9 @@ class Failures(clips.Case):
     def test_full_disk(self) -> None:
         collection(6, 12)
         Path("out").mkdir()
-        script = 'mount -t tmpfs -o nr_blocks=50 none out && { "$@"; s=$?; cp -a out kept; exit $s; }'
+        script = (
+            'mount -t tmpfs -o nr_blocks=50 none out && { "$@"; s=$?; cp -a out kept; exit $s; }'
+        )
         small_disk = ["unshare", "-rm", "sh", "-c", script, "sh"]
         if not shutil.which("unshare") or subprocess.run([*small_disk, "true"]).returncode:
             self.skipTest("cannot mount a small file system")
