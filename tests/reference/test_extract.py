@@ -4,9 +4,10 @@
 import unittest
 from pathlib import Path
 
-import clips
 import cv2
 import numpy as np
+
+import clips
 from clips import flow_names, frames, names, position, write_list, write_video
 
 

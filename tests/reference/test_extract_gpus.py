@@ -6,8 +6,9 @@ import re
 import unittest
 from unittest import mock
 
-import clips
 import numpy as np
+
+import clips
 from clips import frames, position, write_list, write_video
 
 
