@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=tests/setup.sh
 . "$(dirname "$0")/setup.sh"
 
-install_build_packages
+install_build_packages gstreamer1.0-plugins-bad
 configure "$root/build-races" -Dcuda=disabled -Db_sanitize=thread -Db_lundef=false -Doptimization=1
 
 # GStreamer's plugin scanner cannot load an instrumented plugin.

@@ -118,7 +118,7 @@ describe_tensor (PyObject *module, PyObject *capsule)
     return NULL;
   }
 
-  return Py_BuildValue ("K(ii)NN", (unsigned long long) ((uintptr_t) t->data + t->byte_offset),
+  return Py_BuildValue ("K(ii)NN", (unsigned long long) (uintptr_t) t->data + t->byte_offset,
       t->code, t->bits * t->lanes, new_tuple (t->shape, t->ndim), new_tuple (t->strides, t->ndim));
 }
 

@@ -243,7 +243,7 @@ test_wrap_names_each_fault (void)
   g_autoptr (Picture) pageable = picture_new (&desc);
   g_autoptr (GError) error = NULL;
   CuvImage good, bad;
-  g_autoptr (CuvBlock) block = cuv_image_alloc (test_stream (), &desc, &good, NULL);
+  g_autoptr (CuvBlock) block G_GNUC_UNUSED = cuv_image_alloc (test_stream (), &desc, &good, NULL);
   int releases = 0;
 
   bad = good;

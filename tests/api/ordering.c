@@ -27,7 +27,8 @@ test_reader_is_ordered_both_ways (void)
   g_autoptr (GstHarness) h = harness_new ("cuvupload ! cudadilate name=dilate");
   g_autoptr (Picture) in = new_noise (WIDTH, HEIGHT, 1), other = new_noise (WIDTH, HEIGHT, 2);
   CuvImage copy;
-  g_autoptr (CuvBlock) block = cuv_image_alloc (test_stream (), &in->image.desc, &copy, NULL);
+  g_autoptr (CuvBlock) block G_GNUC_UNUSED =
+      cuv_image_alloc (test_stream (), &in->image.desc, &copy, NULL);
 
   picture_free (harness_process (h, other));
   standin_hold (stream_of (h, "dilate"));
@@ -71,8 +72,8 @@ test_wrapped_is_ordered_both_ways (void)
   g_autoptr (CuvSource) source = app_source_new (0, desc);
   g_autoptr (GstHarness) h = harness_new ("cudadilate name=dilate");
   CuvImage ready, mine;
-  g_autoptr (CuvBlock) ready_block = picture_upload (test_stream (), in, &ready);
-  g_autoptr (CuvBlock) block = picture_alloc_poisoned (test_stream (), desc, &mine);
+  g_autoptr (CuvBlock) ready_block G_GNUC_UNUSED = picture_upload (test_stream (), in, &ready);
+  g_autoptr (CuvBlock) block G_GNUC_UNUSED = picture_alloc_poisoned (test_stream (), desc, &mine);
   int releases = 0;
 
   gst_harness_set_src_caps (h, gst_caps_ref (cuv_source_get_caps (source)));

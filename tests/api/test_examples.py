@@ -46,7 +46,11 @@ class Examples(unittest.TestCase):
     def test_buffer_to_screen(self):
         run(self.program("buffer-to-screen"), "10")
         with tempfile.NamedTemporaryFile() as file:
-            run(self.program("buffer-to-screen"), "12", f"cuvdownload ! filesink location={file.name}")
+            run(
+                self.program("buffer-to-screen"),
+                "12",
+                f"cuvdownload ! filesink location={file.name}",
+            )
             frames = file.read()
         self.assertEqual(len(frames), 12 * 640 * 480 * 4)
         for frame in range(12):

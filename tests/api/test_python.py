@@ -79,7 +79,9 @@ class AnyLibrary:
         y, x = np.mgrid[:H, :W]
         run = self.start(new_source("GRAY32F"), "cudaflowtvl1")
         first, second = (
-            run(self.put((0.5 + 0.2 * np.sin((x - u) / 4) + 0.2 * np.sin((y - v) / 5)).astype("f4")))
+            run(
+                self.put((0.5 + 0.2 * np.sin((x - u) / 4) + 0.2 * np.sin((y - v) / 5)).astype("f4"))
+            )
             for u, v in ((0, 0), (3, -2))
         )
         self.assertIsNone(cudavision.flow(first))
