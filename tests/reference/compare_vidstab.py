@@ -14,35 +14,37 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Callable, Dict, List, Optional, Tuple
 
+import cv2
 import numpy as np
 
-import launch
 import shake
 
 
+def pipe(command: List[str], clip: np.ndarray, folder: Optional[str] = None) -> np.ndarray:
+    done = subprocess.run(
+        command, input=clip.tobytes(), stdout=subprocess.PIPE, cwd=folder, check=True
+    )
+    return np.frombuffer(done.stdout, np.uint8).reshape(clip.shape)
+
+
 def ours(clip: np.ndarray, flow: str = "", properties: str = "") -> np.ndarray:
-    stabilize = f"cudastabilize zoom=1 max-shift=10000 {properties}"
-    line = f"cuvupload ! cudaflowtvl1 {flow} ! {stabilize} ! cuvdownload"
-    return np.array(launch.run(line, "GRAY8", list(clip)))
+    height, width = clip.shape[1:]
+    line = (
+        f"fdsrc blocksize=65536 ! rawvideoparse format=gray8 width={width} height={height} ! "
+        f"cuvupload ! cudaflowtvl1 {flow} ! cudastabilize zoom=1 max-shift=10000 {properties} ! "
+        "cuvdownload ! fdsink sync=false"
+    )
+    return pipe(["gst-launch-1.0", "-q", *line.split()], clip)
 
 
 def vidstab(clip: np.ndarray) -> np.ndarray:
     height, width = clip.shape[1:]
-    raw = ["-f", "rawvideo", "-pix_fmt", "gray"]
+    raw = "-f rawvideo -pix_fmt gray"
+    command = f"ffmpeg -v error {raw} -s {width}x{height} -i - -vf format=yuv420p,%s {raw} -"
+    transform = "vidstabtransform=smoothing=30:optzoom=0:crop=black:interpol=bicubic"
     with tempfile.TemporaryDirectory() as folder:
-        for step in (
-            "vidstabdetect",
-            "vidstabtransform=smoothing=30:optzoom=0:crop=black:interpol=bicubic",
-        ):
-            command = ["ffmpeg", "-v", "error", *raw, "-s", f"{width}x{height}", "-i", "-"]
-            done = subprocess.run(
-                [*command, "-vf", f"format=yuv420p,{step}", *raw, "-"],
-                input=clip.tobytes(),
-                stdout=subprocess.PIPE,
-                cwd=folder,
-                check=True,
-            )
-    return np.frombuffer(done.stdout, np.uint8).reshape(clip.shape)
+        pipe((command % "vidstabdetect").split(), clip, folder)
+        return pipe((command % transform).split(), clip, folder)
 
 
 METHODS: Dict[str, Callable[[np.ndarray], np.ndarray]] = {
@@ -74,6 +76,7 @@ def measure(clip: np.ndarray, path: Optional[np.ndarray], method: str) -> str:
 
 
 def rows(methods: List[str], name: str) -> str:
+    cv2.setNumThreads(1)
     with ThreadPoolExecutor() as pool:
         return "\n".join(
             f"| {name} | {row} |" for row in pool.map(partial(measure, *CLIPS[name]()), methods)
