@@ -302,12 +302,14 @@ motion_list (const MotionArgs *args, int segment, int y)
   }
 }
 
-/* Along one axis: the pixels of the cells @first to @last, once they have moved by @shift. */
+/* Along one axis: the pixels of the cells @first to @last, once they have moved by @shift. What
+ * touches the frame's edge is still coming in, and stays there. */
 CUV_INLINE void
 motion_extent (int first, int last, float cell, float shift, int size, int *start, int *length)
 {
-  float low = fminf (fmaxf (rintf ((float) first * cell + shift), 0), (float) (size - 1));
-  float high = fminf (fmaxf (rintf ((float) (last + 1) * cell + shift), low + 1), (float) size);
+  const float edge = (float) size, from = rintf ((float) first * cell), to = rintf ((float) (last + 1) * cell);
+  const float low = from > 0 ? fminf (fmaxf (from + rintf (shift), 0), edge - 1) : 0;
+  const float high = to < edge ? fminf (fmaxf (to + rintf (shift), low + 1), edge) : edge;
 
   *start = (int) low;
   *length = (int) (high - low);

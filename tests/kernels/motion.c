@@ -178,6 +178,17 @@ test_threshold_and_area (void)
 }
 
 static void
+test_entering_object (void)
+{
+  const Stage from = { 96, 64, .actors = { { -30, 34, 60, 60 } } };
+  const Stage to = { 96, 64, .actors = { { -22, 28, 60, 60 } } };
+  CuvMotionResult result = between (&from, &to, stage_flow (&from, &to), &CUV_MOTION_DEFAULTS);
+
+  g_assert_cmpint (result.n_regions, ==, 1);
+  assert_region (&result.regions[0], &(StageActor){ 0, 28, 38, 36 }, 8, -6);
+}
+
+static void
 test_subtract_camera (void)
 {
   const Stage from = { 200, 120, .actors = { { 70, 35, 60, 50 } } };
@@ -265,6 +276,7 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   g_test_add_func ("/motion/labels", test_labels);
   g_test_add_func ("/motion/threshold-and-area", test_threshold_and_area);
+  g_test_add_func ("/motion/entering-object", test_entering_object);
   g_test_add_func ("/motion/subtract-camera", test_subtract_camera);
   g_test_add_func ("/motion/false-flow", test_false_flow);
   g_test_add_func ("/motion/draw-every-format", test_draw_every_format);
