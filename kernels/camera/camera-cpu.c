@@ -69,22 +69,24 @@ void
 camera_cpu_fit (const void *data, int first, int end)
 {
   const CameraArgs *args = data;
-  CuvSimilarity motion = args->state->guesses[find_largest (args->state->supports, CAMERA_GUESSES)];
+  CameraEstimate estimate = {
+    args->state->guesses[find_largest (args->state->supports, CAMERA_GUESSES)], 0
+  };
 
   for (int pass = 0; pass < CAMERA_REFINEMENTS; pass++) {
     CameraSums sums = { { 0 } };
 
     for (int i = 0; i < CAMERA_SAMPLES; i++)
-      camera_add_to_fit (args, i, motion, &sums);
-    motion = camera_refine (&sums, motion);
+      camera_add_to_fit (args, i, estimate, &sums);
+    estimate = camera_refine (args, &sums, estimate);
   }
 
   CameraSums sums = { { 0 } };
   for (int i = 0; i < CAMERA_SAMPLES; i++)
-    camera_add_to_verdict (args, i, motion, &sums);
+    camera_add_to_verdict (args, i, estimate.motion, &sums);
 
   const int is_linked = camera_is_linked (&sums);
   for (int i = 0; i < CAMERA_SAMPLES; i++)
-    camera_update_doubt (args, i, motion, is_linked);
-  camera_report (args, motion, is_linked);
+    camera_update_doubt (args, i, estimate, is_linked);
+  camera_report (args, estimate.motion, is_linked);
 }

@@ -45,6 +45,10 @@
 #define CAMERA_SOUND_DETAIL 0.8f
 #define CAMERA_SOUND_SAMPLE 0.9f
 
+/* With parallax, or a subject that bends, no motion fits much of the frame, and a strict fit would
+ * jump from one part to another. The tolerance widens until this share of the weight agrees. */
+#define CAMERA_QUORUM 0.25f
+
 /* A cut is where the flow explains less of the detail than this, and the layouts differ too. */
 #define CAMERA_CUT_DETAIL 0.35f
 #define CAMERA_CUT_LAYOUT 0.6f
@@ -75,8 +79,13 @@ typedef struct {
   CuvCameraMotion *result;
 } CameraArgs;
 
+typedef struct {
+  CuvSimilarity motion;
+  float slack; /* in pixels, added to every tolerance */
+} CameraEstimate;
+
 /* What one pass over the samples adds up. */
-#define CAMERA_SUMS 8
+#define CAMERA_SUMS 9
 typedef struct {
   float of[CAMERA_SUMS];
 } CameraSums;
@@ -304,34 +313,38 @@ camera_support (const CameraArgs *args, int index, CuvSimilarity motion)
 
 /* Adds a sample to the normal equations, with Geman and McClure's weight. */
 CUV_INLINE void
-camera_add_to_fit (const CameraArgs *args, int index, CuvSimilarity motion, CameraSums *sums)
+camera_add_to_fit (const CameraArgs *args, int index, CameraEstimate estimate, CameraSums *sums)
 {
   const CameraSample *s = &args->state->samples[index];
-  const CuvVector p = s->position, r = camera_residual (s, motion);
-  const float tolerance = camera_tolerance (args, s), agreement = camera_agreement (r, tolerance);
-  const float weight = s->weight * agreement * agreement * args->tolerance / tolerance;
-  const float terms[CAMERA_SUMS] = { 1, p.x, p.y, r.x, r.y, p.x * p.x + p.y * p.y,
-    p.x * r.x + p.y * r.y, p.x * r.y - p.y * r.x };
+  const CuvVector p = s->position, r = camera_residual (s, estimate.motion);
+  const float tolerance = camera_tolerance (args, s) + estimate.slack;
+  const float agreement = camera_agreement (r, tolerance), share = s->weight / tolerance;
+  const float terms[] = { 1, p.x, p.y, r.x, r.y, p.x * p.x + p.y * p.y, p.x * r.x + p.y * r.y,
+    p.x * r.y - p.y * r.x };
 
-  for (int i = 0; i < CAMERA_SUMS; i++)
-    sums->of[i] += weight * terms[i];
+  for (int i = 0; i < 8; i++)
+    sums->of[i] += share * agreement * agreement * terms[i];
+  sums->of[8] += share;
 }
 
-CUV_INLINE CuvSimilarity
-camera_refine (const CameraSums *sums, CuvSimilarity motion)
+CUV_INLINE CameraEstimate
+camera_refine (const CameraArgs *args, const CameraSums *sums, CameraEstimate estimate)
 {
   const float *sum = sums->of;
 
   if (!(sum[0] > 1e-12f))
-    return motion;
+    return estimate;
 
   CuvVector p = { sum[1] / sum[0], sum[2] / sum[0] }, r = { sum[3] / sum[0], sum[4] / sum[0] };
   float spread = fmaxf (sum[5] / sum[0] - (p.x * p.x + p.y * p.y), 0) + 1;
-  CuvSimilarity refined = cuv_similarity_add (motion, 1,
+  CuvSimilarity refined = cuv_similarity_add (estimate.motion, 1,
       camera_through ((sum[6] / sum[0] - (p.x * r.x + p.y * r.y)) / spread,
           (sum[7] / sum[0] - (p.x * r.y - p.y * r.x)) / spread, p, r));
+  float widening = fminf (CAMERA_QUORUM * sum[8] / sum[0], 3);
 
-  return camera_is_plausible (refined) ? refined : motion;
+  estimate.motion = camera_is_plausible (refined) ? refined : estimate.motion;
+  estimate.slack = fmaxf ((args->tolerance + estimate.slack) * widening - args->tolerance, 0);
+  return estimate;
 }
 
 /* Adds a sample to what camera_is_linked() takes. */
@@ -371,11 +384,13 @@ camera_is_linked (const CameraSums *sums)
 }
 
 CUV_INLINE void
-camera_update_doubt (const CameraArgs *args, int index, CuvSimilarity motion, int is_linked)
+camera_update_doubt (const CameraArgs *args, int index, CameraEstimate estimate, int is_linked)
 {
   CameraSample *s = &args->state->samples[index];
   float dissent = s->explained *
-      (1 - camera_agreement (camera_residual (s, motion), 2 * camera_tolerance (args, s)));
+      (1 -
+          camera_agreement (camera_residual (s, estimate.motion),
+              2 * (camera_tolerance (args, s) + estimate.slack)));
 
   s->doubt = is_linked ? s->doubt + CAMERA_DOUBT_RATE * (dissent - s->doubt) : 0;
 }

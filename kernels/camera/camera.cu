@@ -100,25 +100,25 @@ CUV_KERNEL (camera_guesses, CameraArgs, CAMERA_GUESS_THREADS)
 /* One block. */
 CUV_KERNEL (camera_fit, CameraArgs, CAMERA_REFINE_THREADS)
 {
-  CuvSimilarity motion = args.state->guesses[find_largest (args.state->supports)];
+  CameraEstimate estimate = { args.state->guesses[find_largest (args.state->supports)], 0 };
 
   for (int pass = 0; pass < CAMERA_REFINEMENTS; pass++) {
     CameraSums sums = {};
 
     FOR_EACH_SAMPLE (i, CAMERA_REFINE_THREADS)
-      camera_add_to_fit (&args, i, motion, &sums);
+      camera_add_to_fit (&args, i, estimate, &sums);
     sum_over_block<CAMERA_REFINE_THREADS> (sums.of);
-    motion = camera_refine (&sums, motion);
+    estimate = camera_refine (&args, &sums, estimate);
   }
 
   CameraSums sums = {};
   FOR_EACH_SAMPLE (i, CAMERA_REFINE_THREADS)
-    camera_add_to_verdict (&args, i, motion, &sums);
+    camera_add_to_verdict (&args, i, estimate.motion, &sums);
   sum_over_block<CAMERA_REFINE_THREADS> (sums.of);
 
   const int is_linked = camera_is_linked (&sums);
   FOR_EACH_SAMPLE (i, CAMERA_REFINE_THREADS)
-    camera_update_doubt (&args, i, motion, is_linked);
+    camera_update_doubt (&args, i, estimate, is_linked);
   if (threadIdx.x == 0)
-    camera_report (&args, motion, is_linked);
+    camera_report (&args, estimate.motion, is_linked);
 }

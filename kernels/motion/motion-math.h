@@ -307,7 +307,8 @@ motion_list (const MotionArgs *args, int segment, int y)
 CUV_INLINE void
 motion_extent (int first, int last, float cell, float shift, int size, int *start, int *length)
 {
-  const float edge = (float) size, from = rintf ((float) first * cell), to = rintf ((float) (last + 1) * cell);
+  const float edge = (float) size, from = rintf ((float) first * cell),
+              to = rintf ((float) (last + 1) * cell);
   const float low = from > 0 ? fminf (fmaxf (from + rintf (shift), 0), edge - 1) : 0;
   const float high = to < edge ? fminf (fmaxf (to + rintf (shift), low + 1), edge) : edge;
 
