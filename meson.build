@@ -17,7 +17,7 @@ glib_deps = [
   cc.find_library('m', required: false),
 ]
 gst_deps = glib_deps
-foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
+foreach name : ['gstreamer-1.0', 'gstreamer-allocators-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
   gst_deps += dependency(name, version: gst_req, include_type: 'system')
 endforeach
 gst_gl_dep = dependency('gstreamer-gl-1.0', version: gst_req, include_type: 'system')

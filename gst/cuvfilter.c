@@ -3,6 +3,7 @@
 
 #include "common/memory/flow-meta.h"
 #include "gst/admission.h"
+#include "gst/pace.h"
 
 G_DEFINE_ABSTRACT_TYPE (CuvFilter, cuv_filter, GST_TYPE_BASE_TRANSFORM)
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (cuv_filter_parent_class)
@@ -129,7 +130,7 @@ cuv_filter_query (GstBaseTransform *trans, GstPadDirection direction, GstQuery *
 {
   gboolean answered;
 
-  if (cuv_choice_query (GST_ELEMENT (trans), &CUV_FILTER (trans)->station.choice, query, &answered))
+  if (cuv_station_query (&CUV_FILTER (trans)->station, query, &answered))
     return answered;
 
   answered = PARENT_CLASS->query (trans, direction, query);
@@ -237,7 +238,7 @@ cuv_filter_transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outb
   CuvFilter *self = CUV_FILTER (trans);
   GError *error = NULL;
 
-  if (cuv_forward_gap (trans->srcpad, inbuf))
+  if (cuv_forward_gap (trans->srcpad, inbuf) || cuv_pace_drops (trans, self->lane, inbuf))
     return GST_BASE_TRANSFORM_FLOW_DROPPED;
 
   cuv_station_begin_frame (&self->station, inbuf);

@@ -306,4 +306,5 @@ cuv_flow_tvl1_init (CuvFlowTvl1 *self)
 {
   self->params = cuv_tvl1_params (DEFAULT_QUALITY);
   gst_base_transform_set_in_place (GST_BASE_TRANSFORM (self), TRUE);
+  gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
 }

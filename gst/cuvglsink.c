@@ -20,7 +20,9 @@
 #define WINDOW_SYSTEMS \
   (GST_GL_DISPLAY_TYPE_X11 | GST_GL_DISPLAY_TYPE_WAYLAND | GST_GL_DISPLAY_TYPE_GBM)
 
-#define DEFAULT_MAX_LATENESS ((gint64) (5 * GST_MSECOND))
+/* Never: by then a frame's work has been done. QoS has upstream skip frames before they cost any.
+ */
+#define DEFAULT_MAX_LATENESS ((gint64) -1)
 
 struct _CuvGLSink {
   GstBin parent;
@@ -232,7 +234,6 @@ cuv_gl_sink_init (CuvGLSink *self)
 
   self->sink = gst_element_factory_make ("glimagesink", "sink");
   if (self->sink) {
-    /* Its default differs from version to version. */
     g_object_set (self->sink, "max-lateness", DEFAULT_MAX_LATENESS, NULL);
     gst_bin_add (GST_BIN (self), self->sink);
     gst_element_link_pads_full (

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/cuvglupload.h"
 
-#include "common/memory/pool.h"
+#include "common/memory/producer-pool.h"
 #include "gst/admission.h"
 #include "gst/gl-target.h"
 #include "gst/station.h"
@@ -132,8 +132,7 @@ cuv_gl_upload_query (GstBaseTransform *trans, GstPadDirection direction, GstQuer
 {
   gboolean answered;
 
-  if (cuv_choice_query (
-          GST_ELEMENT (trans), &CUV_GL_UPLOAD (trans)->station.choice, query, &answered))
+  if (cuv_station_query (&CUV_GL_UPLOAD (trans)->station, query, &answered))
     return answered;
   return PARENT_CLASS->query (trans, direction, query);
 }
@@ -145,7 +144,8 @@ cuv_gl_upload_propose_allocation (GstBaseTransform *trans, GstQuery *decide_quer
 
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   return !self->station.lane || self->info.on_device ||
-      cuv_pool_propose_pinned (cuv_lane_stream (self->station.lane), query, CUV_POOL_BUFFERS);
+      cuv_producer_pool_propose (
+          GST_ELEMENT (self), query, cuv_lane_stream (self->station.lane), FALSE);
 }
 
 /* The textures outlive a RECONFIGURE event, which comes with every change of the window's size. */

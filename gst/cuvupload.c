@@ -3,21 +3,38 @@
  * SECTION:element-cuvupload
  *
  * Copies video to the GPU, asynchronously. It offers upstream a pool of pinned memory, from which
- * the copy needs no CPU time. Also named cudaupload, where nvcodec does not take that name.
+ * the copy needs no CPU time. An integrated GPU reads frames from that pool where they are.
+ *
+ * Also named cudaupload, where nvcodec does not take that name.
  *
  * |[
- * gst-launch-1.0 videotestsrc ! cuvupload ! cudaglsink
+ * gst-launch-1.0 v4l2src io-mode=userptr ! cuvupload ! cudaglsink
  * ]|
  */
 #include "gst/cuvupload.h"
 
+#include "common/memory/producer-pool.h"
+#include "common/memory/uses.h"
 #include "gst/cuvtransfer.h"
+
+typedef enum {
+  MEMORY_AUTO,
+  MEMORY_DEVICE,
+  MEMORY_MAPPED,
+} Memory;
+
+enum {
+  PROP_MEMORY = 1,
+};
 
 struct _CuvUpload {
   CuvFilter parent;
+
+  gint memory; /* a Memory; atomic */
 };
 
 G_DEFINE_TYPE (CuvUpload, cuv_upload, CUV_TYPE_FILTER)
+#define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (cuv_upload_parent_class)
 
 static GstCaps *
 cuv_upload_transform_caps (
@@ -27,20 +44,95 @@ cuv_upload_transform_caps (
 }
 
 static gboolean
+wants_mapped (CuvUpload *self)
+{
+  Memory memory = g_atomic_int_get (&self->memory);
+
+  if (memory == MEMORY_AUTO)
+    return cuv_device_info (cuv_stream_device (self->parent.stream))->integrated;
+  return memory == MEMORY_MAPPED;
+}
+
+static gboolean
 cuv_upload_propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
 {
-  CuvFilter *filter = CUV_FILTER (trans);
+  CuvUpload *self = CUV_UPLOAD (trans);
 
-  if (decide_query && !cuv_pool_propose_pinned (filter->stream, query, CUV_POOL_BUFFERS))
+  if (decide_query &&
+      !cuv_producer_pool_propose (
+          GST_ELEMENT (self), query, self->parent.stream, wants_mapped (self)))
     return FALSE;
-  return GST_BASE_TRANSFORM_CLASS (cuv_upload_parent_class)
-      ->propose_allocation (trans, decide_query, query);
+  return PARENT_CLASS->propose_allocation (trans, decide_query, query);
+}
+
+/* Rows that kernels cannot read in place are copied here, once, rather than by each reader. */
+static gboolean
+can_stay (CuvUpload *self, GstBuffer *buffer)
+{
+  const CuvFrameInfo *info = &self->parent.in_info;
+  CuvLayout layout;
+
+  if (gst_buffer_n_memory (buffer) != 1)
+    return FALSE;
+
+  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
+  if (!cuv_memory_is_mapped (memory) || !wants_mapped (self) ||
+      cuv_memory_device (memory) != cuv_stream_device (self->parent.stream) ||
+      !cuv_frame_layout (info, buffer, &layout, NULL))
+    return FALSE;
+
+  CuvImage image =
+      cuv_image_at (&info->desc, &layout, cuv_memory_block (memory)->data + memory->offset);
+  return cuv_image_is_aligned (&image);
+}
+
+static GstFlowReturn
+cuv_upload_prepare_output_buffer (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer **outbuf)
+{
+  if (!can_stay (CUV_UPLOAD (trans), inbuf))
+    return PARENT_CLASS->prepare_output_buffer (trans, inbuf, outbuf);
+  *outbuf = inbuf;
+  return GST_FLOW_OK;
+}
+
+static GstFlowReturn
+cuv_upload_process (CuvFilter *filter, GstBuffer *inbuf, GstBuffer *outbuf, GError **error)
+{
+  return outbuf == inbuf ? GST_FLOW_OK : cuv_transfer_process (filter, inbuf, outbuf, error);
+}
+
+static void
+cuv_upload_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  g_atomic_int_set (&CUV_UPLOAD (object)->memory, g_value_get_enum (value));
+}
+
+static void
+cuv_upload_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_enum (value, g_atomic_int_get (&CUV_UPLOAD (object)->memory));
 }
 
 static void
 cuv_upload_class_init (CuvUploadClass *klass)
 {
+  static const GEnumValue memories[] = {
+    { MEMORY_AUTO, "Mapped on an integrated GPU, and otherwise device", "auto" },
+    { MEMORY_DEVICE, "In a copy in the GPU's own memory", "device" },
+    { MEMORY_MAPPED, "In the pinned memory that the source wrote to", "mapped" },
+    { 0 },
+  };
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
+
+  object_class->set_property = cuv_upload_set_property;
+  object_class->get_property = cuv_upload_get_property;
+  g_object_class_install_property (object_class, PROP_MEMORY,
+      g_param_spec_enum ("memory", "Memory",
+          "Where kernels read the frames that come in this element's pool. Others are always "
+          "copied",
+          g_enum_register_static ("CuvUploadMemory", memories), MEMORY_AUTO,
+          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY));
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA uploader",
       "Filter/Video/Hardware", "Copies video to the GPU, asynchronously", CUV_AUTHOR);
@@ -50,8 +142,9 @@ cuv_upload_class_init (CuvUploadClass *klass)
   trans_class->passthrough_on_same_caps = TRUE;
   trans_class->transform_caps = cuv_upload_transform_caps;
   trans_class->propose_allocation = cuv_upload_propose_allocation;
+  trans_class->prepare_output_buffer = cuv_upload_prepare_output_buffer;
   CUV_FILTER_CLASS (klass)->takes_interlaced = TRUE;
-  CUV_FILTER_CLASS (klass)->process = cuv_transfer_process;
+  CUV_FILTER_CLASS (klass)->process = cuv_upload_process;
 }
 
 static void

@@ -176,6 +176,17 @@ cuv_station_stop (CuvStation *self)
   GST_INFO_OBJECT (self->element, "%" GST_PTR_FORMAT, stats);
 }
 
+gboolean
+cuv_station_query (CuvStation *self, GstQuery *query, gboolean *answered)
+{
+  GstQueryType type = GST_QUERY_TYPE (query);
+
+  /* This is how a camera asks for all its buffers, which it needs to change its format. */
+  if ((type == GST_QUERY_DRAIN || type == GST_QUERY_ALLOCATION) && self->lane)
+    cuv_lane_give_back (self->lane);
+  return cuv_choice_query (self->element, &self->choice, query, answered);
+}
+
 void
 cuv_station_begin_frame (CuvStation *self, GstBuffer *input)
 {

@@ -43,6 +43,9 @@ gboolean cuv_station_open (CuvStation *station, GError **error);
 
 void cuv_station_stop (CuvStation *station);
 
+/* Sees every query first. TRUE if it has dealt with it, with @answered as the result. */
+gboolean cuv_station_query (CuvStation *station, GstQuery *query, gboolean *answered);
+
 /* Round the work on one frame. The end submits it, takes the @error (or NULL) that it met, and
  * posts any failure. */
 void cuv_station_begin_frame (CuvStation *station, GstBuffer *input);

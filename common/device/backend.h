@@ -41,6 +41,7 @@ struct CuvDevice {
   CuvDeviceInfo info;
   void *context; /* the primary CUcontext */
   gboolean has_ordered_alloc;
+  gboolean has_host_register;
 
   GMutex lock; /* for what follows */
   guint n_streams;

@@ -116,7 +116,8 @@ cuda_alloc (CuvStream *stream, CuvBlockKind kind, gsize size, GError **error)
   gboolean ok;
 
   if (kind == CUV_BLOCK_PINNED)
-    ok = CUV_CUDA (device, error, cuMemHostAlloc, &data, size, CU_MEMHOSTALLOC_PORTABLE);
+    ok = CUV_CUDA (device, error, cuMemHostAlloc, &data, size,
+        CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
   else if (device->has_ordered_alloc)
     ok = CUV_CUDA (device, error, cuMemAllocAsync, &data, size, stream->handle);
   else
@@ -243,6 +244,7 @@ new_device (int id, GError **error)
   device->backend = &cuda_backend;
   device->has_ordered_alloc = cuv_cuda.cuMemAllocAsync && cuv_cuda.cuMemFreeAsync &&
       attribute (handle, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED);
+  device->has_host_register = attribute (handle, CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED);
   g_mutex_init (&device->lock);
   return g_steal_pointer (&device);
 }

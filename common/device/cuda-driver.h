@@ -38,6 +38,7 @@ enum {
   CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR = 81,
   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
+  CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED = 99,
   CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED = 115,
 
   CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
@@ -52,6 +53,8 @@ enum {
   CU_STREAM_NON_BLOCKING = 1,
   CU_EVENT_DISABLE_TIMING = 2,
   CU_MEMHOSTALLOC_PORTABLE = 1,
+  CU_MEMHOSTALLOC_DEVICEMAP = 2,
+  CU_MEMHOSTREGISTER_PORTABLE = 1,
   CU_MEMORYTYPE_HOST = 1,
   CU_MEMORYTYPE_DEVICE = 2,
   CU_MEMORYTYPE_ARRAY = 3,
@@ -107,6 +110,8 @@ typedef struct {
   X (cuMemFree, "_v2", CUdeviceptr) \
   X (cuMemHostAlloc, "", void **, gsize, guint) \
   X (cuMemFreeHost, "", void *) \
+  X (cuMemHostRegister, "_v2", void *, gsize, guint) \
+  X (cuMemHostUnregister, "", void *) \
   X (cuMemcpyAsync, "", CUdeviceptr, CUdeviceptr, gsize, CUstream) \
   X (cuMemcpy2DAsync, "_v2", const CudaCopy2D *, CUstream) \
   X (cuMemsetD8Async, "", CUdeviceptr, guint8, gsize, CUstream) \

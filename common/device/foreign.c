@@ -122,6 +122,26 @@ cuv_device_check_range (
   return fault == NULL;
 }
 
+gboolean
+cuv_device_register (CuvDevice *device, void *pointer, gsize size, GError **error)
+{
+  if (!device->info.is_cuda)
+    return TRUE;
+  if (device->has_host_register)
+    return CUV_CUDA (device, error, cuMemHostRegister, pointer, size, CU_MEMHOSTREGISTER_PORTABLE);
+
+  g_set_error (
+      error, CUV_ERROR, CUV_ERROR_DRIVER, "%s cannot register host memory", device->info.name);
+  return FALSE;
+}
+
+void
+cuv_device_unregister (CuvDevice *device, void *pointer)
+{
+  if (device->info.is_cuda)
+    CUV_CUDA (device, NULL, cuMemHostUnregister, pointer);
+}
+
 CuvStream *
 cuv_stream_borrow (CuvDevice *device, void *cuda_stream, GError **error)
 {

@@ -19,6 +19,13 @@ CuvReach cuv_device_reach (CuvDevice *device, const void *pointer);
 gboolean cuv_device_check_range (
     CuvDevice *device, const void *pointer, gsize size, CuvBlockKind *kind, GError **error);
 
+/* Lets the streams of every device of this back end copy from someone else's host memory as they
+ * do from pinned memory. Some devices cannot, and some kinds of memory cannot be pinned. */
+gboolean cuv_device_register (CuvDevice *device, void *pointer, gsize size, GError **error);
+
+/* After the last copy, and before the memory goes. This may stall the whole device. */
+void cuv_device_unregister (CuvDevice *device, void *pointer);
+
 /* Someone else's CUstream, for waits and events only. It must outlive the result. On the CPU,
  * @cuda_stream is ignored and the result stands for the calling thread, so that its waits block. */
 CuvStream *cuv_stream_borrow (CuvDevice *device, void *cuda_stream, GError **error);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/memory/allocator.h"
 
+#include <unistd.h>
+
 GST_DEBUG_CATEGORY_STATIC (cuv_allocator_debug);
 #define GST_CAT_DEFAULT cuv_allocator_debug
 
@@ -9,6 +11,8 @@ struct _CuvAllocator {
 
   CuvStream *stream;
   CuvBlockKind kind;
+  gsize align; /* as a mask */
+  gboolean is_mapped;
 
   /* Under the object lock. */
   gsize spare_size;
@@ -43,7 +47,7 @@ static GstMemory *
 new_memory (CuvAllocator *self, gsize size, const GstAllocationParams *params, gboolean recycle,
     GError **error)
 {
-  gsize align = params->align | (CUV_BLOCK_ALIGN - 1);
+  gsize align = params->align | self->align;
   gsize maxsize = params->prefix + size + params->padding;
   gsize total = maxsize + align + 1 - CUV_BLOCK_ALIGN;
 
@@ -222,6 +226,17 @@ cuv_allocator_new (CuvStream *stream, CuvBlockKind kind)
 
   self->stream = cuv_stream_ref (stream);
   self->kind = kind;
+  self->align = CUV_BLOCK_ALIGN - 1;
+  return GST_ALLOCATOR (self);
+}
+
+GstAllocator *
+cuv_allocator_new_for_producer (CuvStream *stream, gboolean is_mapped)
+{
+  CuvAllocator *self = CUV_ALLOCATOR (cuv_allocator_new (stream, CUV_BLOCK_PINNED));
+
+  self->align = (gsize) getpagesize () - 1;
+  self->is_mapped = is_mapped;
   return GST_ALLOCATOR (self);
 }
 
@@ -258,6 +273,19 @@ cuv_memory_block (GstMemory *memory)
   if (!CUV_IS_ALLOCATOR (memory->allocator))
     return NULL;
   return cuv_storage_block (((CuvMemory *) memory)->storage);
+}
+
+gboolean
+cuv_memory_is_mapped (GstMemory *memory)
+{
+  return CUV_IS_ALLOCATOR (memory->allocator) && CUV_ALLOCATOR (memory->allocator)->is_mapped;
+}
+
+gboolean
+cuv_memory_is_busy (GstMemory *memory)
+{
+  return CUV_IS_ALLOCATOR (memory->allocator) &&
+      !cuv_storage_is_idle (((CuvMemory *) memory)->storage);
 }
 
 guint8 *

@@ -18,6 +18,10 @@ G_DECLARE_FINAL_TYPE (CuvAllocator, cuv_allocator, CUV, ALLOCATOR, GstAllocator)
  * every buffer that comes back while a copy of it (after a tee, say) still shares the memory. */
 GstAllocator *cuv_allocator_new (CuvStream *stream, CuvBlockKind kind);
 
+/* Pinned memory for a producer to fill. It starts on a page, as capture drivers need. If
+ * @is_mapped, kernels are to read it where it is, rather than from a copy on the device. */
+GstAllocator *cuv_allocator_new_for_producer (CuvStream *stream, gboolean is_mapped);
+
 /* gst_allocator_alloc(), with the reason for a failure. */
 GstMemory *cuv_allocator_alloc (GstAllocator *allocator, gsize size, GError **error);
 
@@ -31,6 +35,12 @@ void cuv_allocator_trim (GstAllocator *allocator);
 
 /* The block behind @memory; NULL if that is not one of ours. */
 const CuvBlock *cuv_memory_block (GstMemory *memory);
+
+/* Whether @memory is ours, and from an allocator that is mapped. */
+gboolean cuv_memory_is_mapped (GstMemory *memory);
+
+/* Whether work on a device has yet to finish with @memory. FALSE if that is not one of ours. */
+gboolean cuv_memory_is_busy (GstMemory *memory);
 
 /* cuv_storage_begin() and cuv_storage_end() for one of our memories on @stream's device.
  * Returns the address of its first byte, for work on @stream. */

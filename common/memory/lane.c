@@ -11,6 +11,7 @@ GST_DEBUG_CATEGORY_STATIC (cuv_lane_debug);
 typedef struct {
   CuvEvent *start; /* if it is timed */
   CuvEvent *end;
+  GstClockTime submitted;
   GPtrArray *temporaries; /* of GstMemory, kept so that the next frames get others */
 } Frame;
 
@@ -69,11 +70,27 @@ retire (CuvLane *self, Frame *frame)
   g_ptr_array_set_size (frame->temporaries, 0);
 }
 
+GstClockTime
+cuv_lane_lag (const CuvLane *self)
+{
+  const guint count = G_N_ELEMENTS (self->frames);
+  const Frame *frame = &self->frames[(self->current + count - 2) % count];
+
+  return cuv_event_is_done (frame->end) ? 0 : gst_util_get_timestamp () - frame->submitted;
+}
+
+void
+cuv_lane_give_back (CuvLane *self)
+{
+  cuv_uses_give_back (self->uses);
+}
+
 gboolean
 cuv_lane_finish (CuvLane *self, GError **error)
 {
   gboolean ok = cuv_stream_sync (self->stream, error);
 
+  cuv_lane_give_back (self);
   for (guint i = 0; i < G_N_ELEMENTS (self->frames); i++)
     retire (self, &self->frames[i]);
   return ok;
@@ -82,8 +99,8 @@ cuv_lane_finish (CuvLane *self, GError **error)
 void
 cuv_lane_free (CuvLane *self)
 {
-  cuv_uses_free (self->uses);
   cuv_lane_finish (self, NULL);
+  cuv_uses_free (self->uses);
 
   for (guint i = 0; i < G_N_ELEMENTS (self->frames); i++)
     g_ptr_array_unref (self->frames[i].temporaries);
@@ -269,6 +286,7 @@ cuv_lane_submit (CuvLane *self, GError **error)
   Frame *frame = &self->frames[self->current];
 
   frame->end = (frame->start ? cuv_stream_record_timed : cuv_stream_record) (self->stream);
+  frame->submitted = gst_util_get_timestamp ();
   cuv_uses_end (self->uses, frame->end);
   self->has_copied = FALSE;
   self->current = (self->current + 1) % G_N_ELEMENTS (self->frames);

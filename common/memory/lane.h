@@ -29,7 +29,8 @@ void cuv_lane_set_timed (CuvLane *lane, gboolean is_timed);
 
 /* Gives kernels @buffer's pixels, until the submit.
  *
- * Aligned memory of this device, ours or nvcodec's, is used where it is. Anything else is copied.
+ * Aligned memory of this device (ours, mapped or not, or nvcodec's) is used where it is. Anything
+ * else is copied.
  * The lane may take a reference, so make changes that need a writable @buffer first. */
 gboolean cuv_lane_read (
     CuvLane *lane, GstBuffer *buffer, const CuvFrameInfo *info, CuvImage *image, GError **error);
@@ -45,6 +46,13 @@ gboolean cuv_lane_write (
 /* Ends a frame, even one that failed, and reports any failure of the stream so far. Blocks only
  * while more than CUV_FRAMES_IN_FLIGHT frames are unfinished. */
 gboolean cuv_lane_submit (CuvLane *lane, GError **error);
+
+/* Between frames: for how long the last but one has been left unfinished. Zero if it has finished.
+ */
+GstClockTime cuv_lane_lag (const CuvLane *lane);
+
+/* Between frames: waits until the lane holds no producer's buffer. */
+void cuv_lane_give_back (CuvLane *lane);
 
 /* Between frames: waits for all of them, and reports any failure. */
 gboolean cuv_lane_finish (CuvLane *lane, GError **error);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/memory/pool.h"
 
+#define MAX_PASSED_OVER 32
+
 struct _CuvPool {
   GstBufferPool parent;
 
@@ -34,6 +36,32 @@ cuv_pool_alloc_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcq
   return GST_FLOW_OK;
 }
 
+GstFlowReturn
+cuv_pool_acquire_idle (GstBufferPoolClass *parent_class, GstBufferPool *pool, GstBuffer **buffer,
+    GstBufferPoolAcquireParams *params)
+{
+  const GstBuffer *oldest = NULL;
+
+  /* The limit is for when another thread takes the oldest. */
+  for (int passed = 0;; passed++) {
+    GstFlowReturn ret = parent_class->acquire_buffer (pool, buffer, params);
+
+    if (ret != GST_FLOW_OK || *buffer == oldest || passed == MAX_PASSED_OVER ||
+        !cuv_memory_is_busy (gst_buffer_peek_memory (*buffer, 0)))
+      return ret;
+    if (!oldest)
+      oldest = *buffer;
+    parent_class->release_buffer (pool, g_steal_pointer (buffer));
+  }
+}
+
+static GstFlowReturn
+cuv_pool_acquire_buffer (
+    GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
+{
+  return cuv_pool_acquire_idle (cuv_pool_parent_class, pool, buffer, params);
+}
+
 static void
 cuv_pool_finalize (GObject *object)
 {
@@ -49,6 +77,7 @@ cuv_pool_class_init (CuvPoolClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = cuv_pool_finalize;
   GST_BUFFER_POOL_CLASS (klass)->alloc_buffer = cuv_pool_alloc_buffer;
+  GST_BUFFER_POOL_CLASS (klass)->acquire_buffer = cuv_pool_acquire_buffer;
 }
 
 static void
@@ -72,13 +101,13 @@ take_error (CuvPool *self, GError **error)
 }
 
 static gboolean
-configure (GstBufferPool *pool, GstCaps *caps, gsize size, guint count, GstAllocator *allocator)
+configure (GstBufferPool *pool, gsize size, GstAllocator *allocator)
 {
   if (size > G_MAXUINT)
     return FALSE;
 
   GstStructure *config = gst_buffer_pool_get_config (pool);
-  gst_buffer_pool_config_set_params (config, caps, (guint) size, count, 0);
+  gst_buffer_pool_config_set_params (config, NULL, (guint) size, 0, 0);
   gst_buffer_pool_config_set_allocator (config, allocator, NULL);
   return gst_buffer_pool_set_config (pool, config);
 }
@@ -95,7 +124,7 @@ cuv_pool_new (CuvStream *stream, const CuvFrameInfo *info, guint count, GError *
   self->layout = info->on_device ? cuv_layout_aligned (&info->desc) : info->layout;
 
   /* Not the pool's own minimum: a start that fails half-way leaks what it had allocated. */
-  if (!configure (pool, NULL, self->layout.size, 0, self->allocator) ||
+  if (!configure (pool, self->layout.size, self->allocator) ||
       !gst_buffer_pool_set_active (pool, TRUE)) {
     take_error (self, error);
     cuv_pool_clear (&self);
@@ -133,30 +162,4 @@ cuv_pool_clear (CuvPool **pool)
   cuv_allocator_trim ((*pool)->allocator);
   gst_buffer_pool_set_active (GST_BUFFER_POOL (*pool), FALSE);
   gst_clear_object (pool);
-}
-
-gboolean
-cuv_pool_propose_pinned (CuvStream *stream, GstQuery *query, guint count)
-{
-  CuvFrameInfo info;
-  GstCaps *caps;
-  gboolean need_pool;
-
-  gst_query_parse_allocation (query, &caps, &need_pool);
-  if (!cuv_frame_info_from_caps (&info, caps, NULL) || info.layout.size > G_MAXUINT)
-    return FALSE;
-
-  g_autoptr (GstAllocator) allocator = cuv_allocator_new (stream, CUV_BLOCK_PINNED);
-  g_autoptr (GstBufferPool) pool = NULL;
-
-  if (need_pool) {
-    /* The stock video pool, because it knows the padding that decoders ask for. */
-    pool = info.video_format ? gst_video_buffer_pool_new () : gst_buffer_pool_new ();
-    if (!configure (pool, caps, info.layout.size, count, allocator))
-      return FALSE;
-  }
-
-  gst_query_add_allocation_pool (query, pool, (guint) info.layout.size, count, 0);
-  gst_query_add_allocation_param (query, allocator, NULL);
-  return TRUE;
 }

@@ -21,8 +21,9 @@ GstBuffer *cuv_pool_acquire (CuvPool *pool, GError **error);
 /* Deactivates and unrefs *@pool, if there is one. Buffers that are in use stay valid. */
 void cuv_pool_clear (CuvPool **pool);
 
-/* Answers an allocation query for system memory with a pool of pinned memory, from which @stream
- * can copy directly. */
-gboolean cuv_pool_propose_pinned (CuvStream *stream, GstQuery *query, guint count);
+/* An acquire_buffer() over that of @parent_class, which passes over buffers that a device is still
+ * using if it can. Behind a slow consumer that drops frames, the oldest is not the first free. */
+GstFlowReturn cuv_pool_acquire_idle (GstBufferPoolClass *parent_class, GstBufferPool *pool,
+    GstBuffer **buffer, GstBufferPoolAcquireParams *params);
 
 G_END_DECLS

@@ -154,6 +154,17 @@ cuv_storage_block (const CuvStorage *self)
   return self->block;
 }
 
+gboolean
+cuv_storage_is_idle (CuvStorage *self)
+{
+  g_mutex_lock (&self->lock);
+  gboolean idle = cuv_event_is_done (self->write);
+  for (guint i = 0; idle && i < self->reads->len; i++)
+    idle = cuv_event_is_done (self->reads->pdata[i]);
+  g_mutex_unlock (&self->lock);
+  return idle;
+}
+
 void
 cuv_storage_begin (CuvStorage *self, CuvAccess access, CuvStream *stream)
 {

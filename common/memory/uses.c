@@ -2,6 +2,7 @@
 #include "common/memory/uses.h"
 
 #include "common/memory/nvcodec.h"
+#include "common/memory/recurring.h"
 
 typedef struct {
   GstMemory *memory;
@@ -12,14 +13,24 @@ struct CuvUses {
   CuvStream *stream;
   GArray *ours; /* of Use */
   GPtrArray *borrowed; /* of GstBuffer: the others, which have no events to protect them */
+
+  /* Loans of earlier stretches. Each puts a receipt in the queue when it has been returned. */
+  guint loans;
+  GAsyncQueue *receipts;
 };
+
+typedef struct {
+  GPtrArray *buffers;
+  GAsyncQueue *receipts;
+} Loan;
 
 CuvUses *
 cuv_uses_new (CuvStream *stream)
 {
   CuvUses *self = g_new (CuvUses, 1);
 
-  *self = (CuvUses){ cuv_stream_ref (stream), g_array_new (FALSE, FALSE, sizeof (Use)) };
+  *self = (CuvUses){ cuv_stream_ref (stream), g_array_new (FALSE, FALSE, sizeof (Use)),
+    .receipts = g_async_queue_new () };
   return self;
 }
 
@@ -32,6 +43,7 @@ cuv_uses_free (CuvUses *self)
     cuv_uses_end (self, end);
   }
   g_array_unref (self->ours);
+  g_async_queue_unref (self->receipts);
   cuv_stream_unref (self->stream);
   g_free (self);
 }
@@ -56,15 +68,20 @@ cuv_memory_device (GstMemory *memory)
 static CuvReach
 use_memory (CuvUses *self, GstBuffer *buffer, GstMemory *memory, CuvAccess access, guint8 **data)
 {
+  CuvDevice *device = cuv_stream_device (self->stream);
   const CuvBlock *block = cuv_memory_block (memory);
 
-  if (block && cuv_stream_device (block->stream) == cuv_stream_device (self->stream)) {
+  if (block && cuv_stream_device (block->stream) == device) {
     *data = cuv_uses_add (self, memory, access);
-    return block->kind == CUV_BLOCK_DEVICE ? CUV_REACH_KERNEL : CUV_REACH_COPY;
+    return block->kind == CUV_BLOCK_DEVICE || cuv_memory_is_mapped (memory) ? CUV_REACH_KERNEL
+                                                                            : CUV_REACH_COPY;
   }
+  if (access != CUV_ACCESS_READ)
+    return CUV_REACH_NONE;
 
-  CuvReach reach =
-      access == CUV_ACCESS_READ ? cuv_nvcodec_import (memory, self->stream, data) : CUV_REACH_NONE;
+  CuvReach reach = cuv_nvcodec_import (memory, self->stream, data);
+  if (reach == CUV_REACH_NONE)
+    reach = cuv_recurring_import (memory, device, data);
   if (reach != CUV_REACH_NONE) {
     if (!self->borrowed)
       self->borrowed = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
@@ -91,17 +108,27 @@ cuv_uses_locate (CuvUses *self, GstBuffer *buffer, const CuvImageDesc *desc,
         count != 1)
       return CUV_REACH_NONE;
 
+    /* Even after one that is out of reach: recurring memory has to be seen before it is reached. */
     if (memory != gst_buffer_peek_memory (buffer, index)) {
       memory = gst_buffer_peek_memory (buffer, index);
 
       CuvReach plane = use_memory (self, buffer, memory, access, &data);
-      if (plane == CUV_REACH_NONE)
-        return CUV_REACH_NONE;
       reach = MIN (reach, plane);
     }
-    image->planes[p] = (CuvPlane){ data + skip, layout->pitches[p] };
+    if (reach != CUV_REACH_NONE)
+      image->planes[p] = (CuvPlane){ data + skip, layout->pitches[p] };
   }
   return reach;
+}
+
+static void
+return_loan (gpointer data)
+{
+  g_autofree Loan *loan = data;
+  g_autoptr (GAsyncQueue) receipts = loan->receipts;
+
+  g_ptr_array_unref (loan->buffers);
+  g_async_queue_push (receipts, receipts);
 }
 
 void
@@ -115,7 +142,21 @@ cuv_uses_end (CuvUses *self, CuvEvent *end)
   }
   g_array_set_size (self->ours, 0);
 
+  if (!self->borrowed)
+    return;
+  while (g_async_queue_try_pop (self->receipts))
+    self->loans--;
+
   /* Not left to a later frame: that never comes if the producer has no buffer left for it. */
-  if (self->borrowed)
-    cuv_event_then (end, (GDestroyNotify) g_ptr_array_unref, g_steal_pointer (&self->borrowed));
+  Loan *loan = g_new (Loan, 1);
+  *loan = (Loan){ g_steal_pointer (&self->borrowed), g_async_queue_ref (self->receipts) };
+  self->loans++;
+  cuv_event_then (end, return_loan, loan);
+}
+
+void
+cuv_uses_give_back (CuvUses *self)
+{
+  for (; self->loans > 0; self->loans--)
+    g_async_queue_pop (self->receipts);
 }

@@ -25,6 +25,9 @@ CuvReach cuv_uses_locate (CuvUses *uses, GstBuffer *buffer, const CuvImageDesc *
 /* Notes that every use so far lasts until @end. */
 void cuv_uses_end (CuvUses *uses, CuvEvent *end);
 
+/* Waits until the buffers that ended uses borrowed, those that are not ours, have been let go. */
+void cuv_uses_give_back (CuvUses *uses);
+
 /* The device that holds @memory, ours or nvcodec's; NULL for any other memory. */
 CuvDevice *cuv_memory_device (GstMemory *memory);
 

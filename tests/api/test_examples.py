@@ -58,7 +58,7 @@ class Examples(unittest.TestCase):
             self.assertEqual(frames[(frame * 480 + 300) * len(row) :][: len(row)], row)
 
     def test_four_cameras(self):
-        cameras = [f"videotestsrc is-live=true num-buffers={count}" for count in (3, 4, 5, 6)]
+        cameras = [f"videotestsrc num-buffers={count}" for count in (3, 4, 5, 6)]
         lines = run(self.program("four-cameras"), *cameras).splitlines()[-5:]
         for camera, line in enumerate(lines[:4]):
             self.assertRegex(line, rf"camera {camera}: {camera + 3} frames, (?!0\.00)")

@@ -61,7 +61,7 @@ static void
 test_pinned_pool (void)
 {
   CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_RGBA, 1280, 720);
-  g_autoptr (GstHarness) h = harness_new ("cuvupload");
+  g_autoptr (GstHarness) h = harness_new ("cuvupload memory=device");
   const gsize size = (gsize) 1280 * 720 * 4;
   g_autofree guint8 *expected = g_malloc (size);
 

@@ -46,6 +46,7 @@ choose_model (gpointer unused)
     .shared_per_multiprocessor = 228 * 1024,
     .registers_per_block = 64 * 1024,
     .ordered_alloc = TRUE,
+    .host_register = TRUE,
     .memory = (gsize) 4 << 30 };
   static Model nano = { .version = 10020,
     .devices = 2,
@@ -190,6 +191,7 @@ cuDeviceGetAttribute (int *value, int attribute, CUdevice device)
     { CU_DEVICE_ATTRIBUTE_INTEGRATED, m->integrated },
     { CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, m->sm / 10 },
     { CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, m->sm % 10 },
+    { CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED, m->host_register },
     /* A driver from before memory pools does not know the question. */
     { m->ordered_alloc ? CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED : -1, TRUE },
   };

@@ -25,7 +25,7 @@ typedef struct {
   int devices;
   int sm, multiprocessors;
   int shared_per_block, shared_per_multiprocessor, registers_per_block;
-  gboolean integrated, ordered_alloc;
+  gboolean integrated, ordered_alloc, host_register;
   gsize memory;
 } Model;
 

@@ -3,6 +3,7 @@
  * AddressSanitizer sees a kernel step outside it. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "tests/standin/driver/internal.h"
 
@@ -12,6 +13,7 @@
 typedef enum {
   PAGEABLE, /* not ours */
   PINNED,
+  REGISTERED,
   DEVICE,
   MANAGED,
   DEVICE_ORDERED, /* belongs to the device, not to a context */
@@ -146,6 +148,47 @@ cuMemFreeHost (void *data)
   return deallocate ((CUdeviceptr) data, TRUE, NULL);
 }
 
+/* Stricter than the real driver, in wanting a whole page at the start. */
+static gboolean
+is_mapped (void *data, gsize size)
+{
+  return msync (data, size, MS_ASYNC) == 0;
+}
+
+CUresult
+cuMemHostRegister (void *data, gsize size, guint flags)
+{
+  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&lock);
+  CUdeviceptr start = (CUdeviceptr) data;
+
+  ENTER_CONTEXT ();
+  REQUIRE (model ()->host_register, CUDA_ERROR_NOT_SUPPORTED);
+  REQUIRE (size > 0 && is_mapped (data, size), CUDA_ERROR_INVALID_VALUE);
+  REQUIRE (!find_locked (start) && !find_locked (start + size - 1), CUDA_ERROR_INVALID_VALUE);
+
+  Allocation *allocation = g_new (Allocation, 1);
+  *allocation = (Allocation){ REGISTERED, start, size, current_context () };
+  allocations = g_slist_prepend (allocations, allocation);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuMemHostUnregister (void *data)
+{
+  Allocation a = find ((CUdeviceptr) data);
+
+  ENTER_CONTEXT ();
+  REQUIRE (a.kind == REGISTERED && a.start == (CUdeviceptr) data, CUDA_ERROR_INVALID_VALUE);
+  if (!is_mapped (data, a.size))
+    g_error ("stand-in driver: the memory at %p went away while it was registered", data);
+  sync_device (a.context->device);
+
+  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&lock);
+  g_autofree Allocation *allocation = find_locked (a.start);
+  allocations = g_slist_remove (allocations, allocation);
+  return CUDA_SUCCESS;
+}
+
 CUresult
 cuMemAllocAsync (void **data, gsize size, CUstream stream)
 {
@@ -170,7 +213,7 @@ describe (const Allocation *a, int attribute, void *value)
       *(CUcontext *) value = a->kind == DEVICE_ORDERED ? NULL : a->context;
       break;
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
-      *(guint *) value = a->kind == PINNED ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+      *(guint *) value = a->kind < DEVICE ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
       break;
     case CU_POINTER_ATTRIBUTE_IS_MANAGED:
       *(guint *) value = a->kind == MANAGED;
