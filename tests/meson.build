@@ -15,6 +15,7 @@ if get_option('b_sanitize') == 'thread'
 endif
 support_dep = declare_dependency(
   link_with: static_library('support',
+    'support/camera.c',
     'support/flow.c',
     'support/harness.c',
     'support/picture.c',
@@ -117,4 +118,5 @@ subdir('bench')
 subdir('hardening')
 subdir('nvcodec')
 subdir('fuzz')
+subdir('camera')
 subdir('reference')

@@ -7,6 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034 # for the scripts that source this
 build=$root/build
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/gst-cudavision
+vivid=$cache/vivid
 
 # Debian's and Ubuntu's names for what the plugin builds and runs with, and for a virtual screen.
 libraries=(libyaml-dev libjpeg-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
@@ -66,6 +67,39 @@ install_build_packages() {
     python3-dev gobject-introspection libgirepository1.0-dev "${libraries[@]}" "$@"
   # Ubuntu 18.04 and 20.04, which JetPack 4 and 5 are, have an older one.
   printf '%s\n' 0.61 "$(meson --version)" | sort --check=quiet --version-sort || use_oldest_meson
+}
+
+# copy_module FOLDER NAME: into $vivid, after those that it needs, unless it is built in.
+copy_module() {
+  local file needed
+  file=$(find "$1" -name "${2//[-_]/[-_]}.ko*")
+  [ -n "$file" ] && ! compgen -G "$vivid/modules/??-$2.ko" >/dev/null || return 0
+
+  for needed in $(xz -dcf "$file" | tr '\0,' '\n ' | sed -n 's/^depends=//p'); do
+    copy_module "$1" "$needed"
+  done
+  xz -dcf "$file" >"$vivid/modules/$((10 + $(find "$vivid/modules" -type f | wc -l)))-$2.ko"
+}
+
+# What the v4l2 suite boots, on x86-64 Debian. The kernel is unpacked into $vivid, not installed.
+install_vivid() {
+  local module unpacked=$vivid/unpacked
+
+  install_packages qemu-system-x86
+  [ ! -f "$vivid/.complete" ] || return 0
+  rm -rf "$vivid"
+  mkdir -p "$vivid/modules" "$unpacked"
+
+  as_root apt-get update -qq || true
+  (cd "$unpacked" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" busybox-static \
+    "$(apt-cache depends linux-image-amd64 | awk '/Depends: linux-image/ { print $2 }')")
+  find "$unpacked" -maxdepth 1 -name '*.deb' -exec dpkg-deb --extract {} "$unpacked" \;
+
+  for module in virtio_pci 9pnet_virtio 9p vivid; do copy_module "$unpacked" "$module"; done
+  cp "$unpacked"/boot/vmlinuz-* "$vivid/vmlinuz"
+  cp "$(find "$unpacked" -type f -path '*/bin/busybox')" "$vivid"
+  rm -r "$unpacked"
+  touch "$vivid/.complete"
 }
 
 # configure FOLDER [MESON_OPTION...]: a folder that is already set up keeps its other options.

@@ -12,6 +12,7 @@ bench_copy (void)
 }
 
 const BenchGroup bench_groups[] = {
+  { "camera", bench_camera },
   { "convert", bench_convert },
   { "copy", bench_copy },
   { "flowview", bench_flowview },

@@ -1,5 +1,6 @@
 bench_sources = files(
   'bench.c',
+  'camera.c',
   'convert.c',
   'flowview.c',
   'frames.c',
