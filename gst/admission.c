@@ -102,9 +102,15 @@ cuv_admit_progressive (const CuvFrameInfo *info, GstBuffer *buffer, GError **err
 }
 
 gboolean
+cuv_buffer_is_gap (GstBuffer *buffer)
+{
+  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0;
+}
+
+gboolean
 cuv_forward_gap (GstPad *srcpad, GstBuffer *buffer)
 {
-  if (!GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) || gst_buffer_get_size (buffer) > 0)
+  if (!cuv_buffer_is_gap (buffer))
     return FALSE;
 
   if (GST_BUFFER_PTS_IS_VALID (buffer))

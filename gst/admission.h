@@ -17,7 +17,10 @@ gboolean cuv_admit_caps (GstPad *sinkpad, const GstCaps *caps, GError **error);
 /* Fails if @buffer holds two fields rather than one picture. */
 gboolean cuv_admit_progressive (const CuvFrameInfo *info, GstBuffer *buffer, GError **error);
 
-/* If @buffer has no pixels and only marks a gap, sends an event in its place and returns TRUE. */
+/* Whether @buffer has no pixels, and only marks a gap. */
+gboolean cuv_buffer_is_gap (GstBuffer *buffer);
+
+/* If it does, sends an event in its place and returns TRUE. */
 gboolean cuv_forward_gap (GstPad *srcpad, GstBuffer *buffer);
 
 G_END_DECLS

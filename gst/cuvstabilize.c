@@ -14,6 +14,7 @@
  */
 #include "gst/cuvstabilize.h"
 
+#include "gst/admission.h"
 #include "gst/flowframe.h"
 #include "kernels/stabilize/stabilize.h"
 
@@ -89,8 +90,11 @@ cuv_stabilize_filter_process (CuvFilter *filter, GstBuffer *held, GstBuffer *out
       return GST_FLOW_ERROR;
     cuv_stabilize_push (self->stabilize, &frame);
   }
-  if (outbuf == self->incoming)
+  if (outbuf == self->incoming) {
+    /* It is counted when it goes out. */
+    cuv_stream_count (filter->stream, CUV_COUNTER_FRAMES, (guint64) -1);
     return GST_FLOW_OK;
+  }
 
   GST_OBJECT_LOCK (self);
   CuvStabilizeParams params = self->params;
@@ -118,33 +122,8 @@ generate_oldest (CuvStabilizeFilter *self, GstBuffer **outbuf)
   GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
 
   trans->queued_buf = g_queue_pop_head (&self->held);
+  PARENT_CLASS->before_transform (trans, trans->queued_buf);
   return PARENT_CLASS->generate_output (trans, outbuf);
-}
-
-static GstFlowReturn
-cuv_stabilize_filter_generate_output (GstBaseTransform *trans, GstBuffer **outbuf)
-{
-  CuvStabilizeFilter *self = CUV_STABILIZE_FILTER (trans);
-  g_autoptr (GstBuffer) inbuf = g_steal_pointer (&trans->queued_buf);
-
-  if (!inbuf)
-    return GST_FLOW_OK;
-
-  GstBuffer *held = gst_buffer_new ();
-  PARENT_CLASS->copy_metadata (trans, inbuf, held);
-  g_queue_push_tail (&self->held, held);
-
-  self->incoming = inbuf;
-  GstFlowReturn ret = self->held.length > (guint) self->delay
-      ? generate_oldest (self, outbuf)
-      : PARENT_CLASS->transform_ip (trans, inbuf);
-  self->incoming = NULL;
-
-  if (ret != GST_FLOW_OK) {
-    gst_clear_buffer (outbuf);
-    cuv_stabilize_filter_restart (CUV_FILTER (self));
-  }
-  return ret;
 }
 
 /* Sends out every frame that is held. If that fails, the rest are dropped. */
@@ -166,6 +145,36 @@ drain (CuvStabilizeFilter *self)
   /* No chain function returns this, and a short clip may never have reached downstream before. */
   if (ret == GST_FLOW_NOT_NEGOTIATED)
     GST_ELEMENT_FLOW_ERROR (self, ret);
+}
+
+static GstFlowReturn
+cuv_stabilize_filter_generate_output (GstBaseTransform *trans, GstBuffer **outbuf)
+{
+  CuvStabilizeFilter *self = CUV_STABILIZE_FILTER (trans);
+  g_autoptr (GstBuffer) inbuf = g_steal_pointer (&trans->queued_buf);
+
+  if (!inbuf)
+    return GST_FLOW_OK;
+  if (cuv_buffer_is_gap (inbuf)) {
+    drain (self);
+    return PARENT_CLASS->transform_ip (trans, inbuf);
+  }
+
+  GstBuffer *held = gst_buffer_new ();
+  PARENT_CLASS->copy_metadata (trans, inbuf, held);
+  g_queue_push_tail (&self->held, held);
+
+  self->incoming = inbuf;
+  GstFlowReturn ret = self->held.length > (guint) self->delay
+      ? generate_oldest (self, outbuf)
+      : PARENT_CLASS->transform_ip (trans, inbuf);
+  self->incoming = NULL;
+
+  if (ret != GST_FLOW_OK) {
+    gst_clear_buffer (outbuf);
+    cuv_stabilize_filter_restart (CUV_FILTER (self));
+  }
+  return ret;
 }
 
 /* Whether the frames before @event must not come out after it. */
@@ -361,6 +370,7 @@ cuv_stabilize_filter_class_init (CuvStabilizeFilterClass *klass)
   trans_class->query = cuv_stabilize_filter_query;
   trans_class->sink_event = cuv_stabilize_filter_sink_event;
   trans_class->transform_meta = cuv_stabilize_filter_transform_meta;
+  trans_class->before_transform = NULL; /* controllers follow the frame that goes out */
   trans_class->generate_output = cuv_stabilize_filter_generate_output;
   filter_class->configure = cuv_stabilize_filter_configure;
   filter_class->release = cuv_stabilize_filter_release;

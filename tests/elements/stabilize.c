@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudastabilize: the order of its frames and events, its latency, and pictures behind real flow. */
+#include <gst/controller/controller.h>
+
 #include "common/memory/flow-meta.h"
 #include "tests/support/harness.h"
 #include "tests/support/stage.h"
@@ -107,6 +109,31 @@ test_flush_and_segment (void)
   push (h, 10, CUV_FORMAT_GRAY8, 32);
 }
 
+/* The zoom is set for the time of the second frame, and that is the one that it changes. */
+static void
+test_controller_and_count (void)
+{
+  g_autoptr (GstHarness) h = harness_new (FLOW " ! " PLAIN " lookahead=1 name=it");
+  g_autoptr (GstElement) it = gst_bin_get_by_name (GST_BIN (h->element), "it");
+  g_autoptr (GstObject) source = GST_OBJECT (gst_interpolation_control_source_new ());
+  g_autoptr (GstStructure) stats = NULL;
+  guint64 frames = 0;
+
+  gst_timed_value_control_source_set (GST_TIMED_VALUE_CONTROL_SOURCE (source), GST_SECOND, 2);
+  gst_object_add_control_binding (GST_OBJECT (it),
+      gst_direct_control_binding_new_absolute (
+          GST_OBJECT (it), "zoom", GST_CONTROL_SOURCE (source)));
+  for (int i = 0; i < 3; i++)
+    push (h, i, CUV_FORMAT_GRAY8, 32);
+  expect (h, 0, CUV_FORMAT_GRAY8, 32);
+
+  g_autoptr (Picture) plain = frame (1, CUV_FORMAT_GRAY8, 32), zoomed = harness_pull (h);
+  g_assert_cmpfloat (picture_max_difference (plain, zoomed), >, 10);
+  g_object_get (it, "stats", &stats, NULL);
+  gst_structure_get_uint64 (stats, "frames", &frames);
+  g_assert_cmpuint (frames, ==, 2);
+}
+
 static void
 test_latency (void)
 {
@@ -131,6 +158,12 @@ test_input_is_not_held (void)
   gst_harness_set_src_caps (h, cuv_caps_with_feature (caps, CUV_CAPS_FEATURE));
   g_assert_cmpint (gst_harness_push (h, gst_buffer_ref (buffer)), ==, GST_FLOW_OK);
   g_assert_true (gst_buffer_is_writable (buffer) && gst_buffer_is_all_memory_writable (buffer));
+
+  /* An empty buffer that marks a gap is not a frame, and must not overtake one. */
+  GstBuffer *gap = gst_buffer_new ();
+  GST_BUFFER_FLAG_SET (gap, GST_BUFFER_FLAG_GAP);
+  g_assert_cmpint (gst_harness_push (h, gap), ==, GST_FLOW_OK);
+  g_assert_cmpuint (gst_harness_buffers_received (h), ==, 1);
 }
 
 /* In gray levels, over the upper part, where the object never is. */
@@ -199,6 +232,7 @@ main (int argc, char **argv)
   g_test_add_func ("/stabilize/delay-and-drain", test_delay_and_drain);
   g_test_add_func ("/stabilize/every-format", test_every_format);
   g_test_add_func ("/stabilize/flush-and-segment", test_flush_and_segment);
+  g_test_add_func ("/stabilize/controller-and-count", test_controller_and_count);
   g_test_add_func ("/stabilize/latency", test_latency);
   g_test_add_func ("/stabilize/input-is-not-held", test_input_is_not_held);
   g_test_add_data_func ("/stabilize/tripod/forward", "forward", test_tripod);

@@ -14,6 +14,8 @@
                 "t. ! queue max-size-buffers=2 ! cudaflowview name=view mode=overlay ! cudawarp " \
                 "name=warp ! " \
                 "cuvdownload ! fakesink name=sink async=false " \
+                "t. ! queue max-size-buffers=2 ! cudamotiondetect name=motion ! " \
+                "cudastabilize name=stabilize lookahead=2 ! fakesink async=false " \
                 "t. ! queue max-size-buffers=2 ! cudaerode name=erode ! fakesink async=false"
 
 static const char *const source_caps[] = { "video/x-raw,format=NV12,width=40,height=30",
@@ -32,6 +34,8 @@ static const struct {
   { "view", "mode", { "overlay", "color", "arrows", "mask" } },
   { "warp", "angle", { "0", "30", "-170" } },
   { "warp", "interpolation", { "linear", "nearest", "cubic" } },
+  { "motion", "draw", { "false", "true" } },
+  { "stabilize", "tripod", { "false", "true" } },
   { "erode", "kernel-width", { "3", "1", "21" } },
   { "erode", "shape", { "rect", "ellipse", "cross" } },
 };
