@@ -323,9 +323,9 @@ explain (Input *input, GError **error)
 
   if (type && !g_atomic_pointer_get (&input->pad)) {
     g_clear_error (error);
-    if (g_str_has_prefix (type, "video/"))
+    if (g_str_has_prefix (type, "video/") || g_str_has_prefix (type, "image/"))
       g_set_error (error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED,
-          "No decoder takes %s. Install gstreamer1.0-libav and gstreamer1.0-plugins-bad", type);
+          "No decoder takes %s. Install GStreamer's libav, good, bad and ugly plugins", type);
     else
       g_set_error (error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED, "It is %s, not a video", type);
   } else if (input->frame_files && input->delivered < input->frame_files->len) {

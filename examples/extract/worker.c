@@ -145,6 +145,7 @@ extract (Worker *self, const Video *video, GError **error)
     nvdec = FALSE;
     if (store_discard (store, error))
       count = make_pass (self, video, files, store, &nvdec, error);
+    g_prefix_error (error, "NVDEC failed on it, and then the CPU: ");
   }
   if (count < 0 || !store_commit (store, count, error))
     return;
