@@ -8,8 +8,9 @@ import unittest
 from pathlib import Path
 
 import cv2
-import launch
 import numpy as np
+
+import launch
 
 
 def convert(fmt, frame, caps):
