@@ -5,8 +5,9 @@ import tempfile
 import unittest
 
 import cv2
-import launch
 import numpy as np
+
+import launch
 
 WIDTH, HEIGHT = 101, 64
 SHIFT = (3, -2)
