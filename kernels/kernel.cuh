@@ -30,12 +30,11 @@
 #define CUV_FULL_WARP 0xffffffffu
 
 /* Every kernel of a CuvGraph calls this before it touches global memory, on every path. Newer GPUs
- * start it while the previous kernel still runs, which hides the time that a launch takes. */
+ * start it while the previous kernel's writes still drain, which hides part of a launch. */
 CUV_DEVICE void
 cuv_follow_previous_kernel ()
 {
 #if __CUDA_ARCH__ >= 900
-  asm volatile ("griddepcontrol.wait;" ::: "memory");
-  asm volatile ("griddepcontrol.launch_dependents;");
+  asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
 }

@@ -42,6 +42,7 @@ enum {
   CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED = 115,
 
   CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
+  CU_FUNC_ATTRIBUTE_PTX_VERSION = 5,
   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
   CU_POINTER_ATTRIBUTE_CONTEXT = 1,
   CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
@@ -57,6 +58,8 @@ enum {
   CU_MEMHOSTREGISTER_PORTABLE = 1,
   CU_MEMORYTYPE_HOST = 1,
   CU_MEMORYTYPE_DEVICE = 2,
+  CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC = 1,
+  CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC = 1,
   CU_MEMORYTYPE_ARRAY = 3,
   CU_MEMORYTYPE_UNIFIED = 4,
   CU_GL_DEVICE_LIST_ALL = 1,
@@ -84,6 +87,11 @@ typedef struct {
   guint grid[3], block[3], shared_bytes;
   void **params, **extra;
 } CudaKernelNode;
+
+/* CUgraphEdgeData */
+typedef struct {
+  guint8 from_port, to_port, type, reserved[5];
+} CudaGraphEdge;
 
 /* X (name, suffix of the exported symbol, parameters). All of these are in CUDA 10.2. */
 #define CUV_CUDA_REQUIRED(X) \
@@ -137,6 +145,8 @@ typedef struct {
   X (cuModuleGetFunctionCount, "", guint *, CUmodule) \
   X (cuModuleEnumerateFunctions, "", CUfunction *, guint, CUmodule) \
   X (cuFuncLoad, "", CUfunction) \
+  X (cuGraphAddDependencies, "_v2", CUgraph, const CUgraphNode *, const CUgraphNode *, \
+      const CudaGraphEdge *, gsize) \
   X (cuGLGetDevices, "_v2", guint *, CUdevice *, guint, int) \
   X (cuGraphicsGLRegisterImage, "", CUgraphicsResource *, guint, guint, guint) \
   X (cuGraphicsUnregisterResource, "", CUgraphicsResource) \

@@ -23,15 +23,35 @@ cuv_graph_new (CuvDevice *device)
   return graph;
 }
 
+/* Code compiled for a GPU before sm_90 lacks the wait, even if a newer GPU runs it. */
+static gboolean
+may_start_early (CuvDevice *device, CUfunction function)
+{
+  int compiled_for = 0;
+
+  return cuv_cuda.cuGraphAddDependencies &&
+      CUV_CUDA (device, NULL, cuFuncGetAttribute, &compiled_for, CU_FUNC_ATTRIBUTE_PTX_VERSION,
+          function) &&
+      compiled_for >= 90;
+}
+
 void
 cuv_graph_add (CuvGraph *graph, CuvKernel *kernel, const CuvLaunch *launch, const void *args)
 {
+  static const CudaGraphEdge overlap = { .from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+    .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC };
   CudaKernelNode node = cuv_cuda_kernel_node (kernel, launch, &args);
   CUgraphNode previous = graph->last;
+  const gboolean early = previous && may_start_early (graph->device, node.function);
+  const gsize waits = previous && !early ? 1 : 0;
 
-  if (!graph->error)
-    CUV_CUDA (graph->device, &graph->error, cuGraphAddKernelNode, &graph->last, graph->graph,
-        previous ? &previous : NULL, previous ? 1 : 0, &node);
+  if (graph->error ||
+      !CUV_CUDA (graph->device, &graph->error, cuGraphAddKernelNode, &graph->last, graph->graph,
+          waits ? &previous : NULL, waits, &node))
+    return;
+  if (early)
+    CUV_CUDA (graph->device, &graph->error, cuGraphAddDependencies, graph->graph, &previous,
+        &graph->last, &overlap, 1);
 }
 
 gboolean

@@ -13,7 +13,8 @@ typedef struct CuvGraph CuvGraph;
 
 CuvGraph *cuv_graph_new (CuvDevice *device);
 
-/* Appends a launch that runs after the previous one. cuv_graph_finish() reports a failure. */
+/* Appends a launch that runs after the previous one. @kernel must call
+ * cuv_follow_previous_kernel(). cuv_graph_finish() reports a failure. */
 void cuv_graph_add (CuvGraph *graph, CuvKernel *kernel, const CuvLaunch *launch, const void *args);
 
 gboolean cuv_graph_finish (CuvGraph *graph, GError **error);
