@@ -225,7 +225,7 @@ install_properties (GObjectClass *object_class)
   static const GEnumValue qualities[] = {
     { CUV_TVL1_QUALITY_FAST, "The least work that gives a usable flow", "fast" },
     { CUV_TVL1_QUALITY_BALANCED, "Good for most uses", "balanced" },
-    { CUV_TVL1_QUALITY_ACCURATE, "The lowest error, even when the exposure changes", "accurate" },
+    { CUV_TVL1_QUALITY_ACCURATE, "The lowest error, and the sharpest edges", "accurate" },
     { CUV_TVL1_QUALITY_OPENCV, "What OpenCV's CUDA module computes by default", "opencv" },
     { 0 },
   };

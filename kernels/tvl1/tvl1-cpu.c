@@ -39,42 +39,58 @@ shrink_rows (const void *args, int first, int end)
   }
 }
 
-/* Away from the sides, u and v are one array of floats in which neighbours lie two apart. */
-CUV_INLINE void
-median_row (Tvl1Field in, int y, int size, Tvl1Vec *restrict out)
+static void
+pose_structure_rows (const void *args, int first, int end)
 {
-  const int radius = size / 2;
-  const float *rows[5];
+  const Tvl1TextureArgs a = *(const Tvl1TextureArgs *) args;
 
-  for (int j = 0; j < size; j++)
-    rows[j] = (const float *) &in.data[tvl1_index (y + j - radius, in.height) * in.pitch];
+  for (int y = first; y < end; y++) {
+    for (int i = y * a.in.pitch; i < y * a.in.pitch + a.in.width; i++)
+      tvl1_pose_structure (&a, i);
+  }
+}
 
-  for (int i = 2 * radius; i < 2 * (in.width - radius); i++) {
-    float values[25];
+static void
+texture_rows (const void *args, int first, int end)
+{
+  const Tvl1TextureArgs a = *(const Tvl1TextureArgs *) args;
+
+  for (int y = first; y < end; y++) {
+    for (int i = y * a.in.pitch; i < y * a.in.pitch + a.in.width; i++)
+      a.out.data[i] = tvl1_texture (&a, i);
+  }
+}
+
+/* Away from the sides, u and v are one array of floats in which neighbours lie two apart. */
+static void
+median_row (Tvl1Field in, int y, Tvl1Vec *restrict out)
+{
+  const float *rows[3];
+
+  for (int j = 0; j < 3; j++)
+    rows[j] = (const float *) &in.data[tvl1_index (y + j - 1, in.height) * in.pitch];
+
+  for (int i = 2; i < 2 * (in.width - 1); i++) {
+    float values[9];
 
     TVL1_UNROLL
-    for (int k = 0; k < size * size; k++)
-      values[k] = rows[k / size][i + 2 * (k % size - radius)];
-    ((float *) out)[i] = tvl1_median (values, size);
+    for (int k = 0; k < 9; k++)
+      values[k] = rows[k / 3][i + 2 * (k % 3 - 1)];
+    ((float *) out)[i] = tvl1_median (values);
   }
-
-  for (int x = 0; x < in.width; x++) {
-    if (x < radius || x >= in.width - radius)
-      out[x] = tvl1_median_at (in, x, y, size);
-  }
+  out[0] = tvl1_median_at (in, 0, y);
+  out[in.width - 1] = tvl1_median_at (in, in.width - 1, y);
 }
 
 static void
 fetch_row (const Tvl1WarpArgs *a, int y, Tvl1Vec *out)
 {
-  if (a->fetch == TVL1_FETCH_MEDIAN_3) {
-    median_row (a->in, y, 3, out);
-  } else if (a->fetch == TVL1_FETCH_MEDIAN_5) {
-    median_row (a->in, y, 5, out);
-  } else {
-    for (int x = 0; x < a->out.width; x++)
-      out[x] = tvl1_fetch (a, a->fetch, x, y);
+  if (a->fetch == TVL1_FETCH_MEDIAN) {
+    median_row (a->in, y, out);
+    return;
   }
+  for (int x = 0; x < a->out.width; x++)
+    out[x] = tvl1_fetch (a, a->fetch, x, y);
 }
 
 static void
@@ -94,7 +110,7 @@ warp_rows (const void *args, int first, int end)
     for (int x = 0; a.to.data && x < a.out.width; x++) {
       Tvl1Sample error = tvl1_linearise (&a, x, y, flow[x]);
 
-      ((Tvl1Vec *) a.linear.gradient)[start + x] = error.gradient;
+      a.linear.gradient[start + x] = error.gradient;
       a.linear.residual[start + x] = tvl1_residual (error, flow[x]);
     }
   }
@@ -105,15 +121,16 @@ static void
 begin_rows (const void *args, int first, int end)
 {
   const Tvl1SolveArgs *a = args;
-  const gsize row = a->in.pitch * sizeof (Tvl1Vec), start = first * row;
-  const guint8 *from[] = { (void *) a->in.data, a->dual_in.x, a->dual_in.y };
-  guint8 *to[] = { (void *) a->out.data, a->dual_out.x, a->dual_out.y };
+  const int start = first * a->in.pitch;
+  const gsize bytes = sizeof (Tvl1Vec) * a->in.pitch * (end - first);
+  const Tvl1Vec *from[] = { a->in.data, a->dual_in.x, a->dual_in.y };
+  Tvl1Vec *to[] = { a->out.data, a->dual_out.x, a->dual_out.y };
 
   for (guint i = 0; i < G_N_ELEMENTS (to); i++) {
     if (from[i])
-      memcpy (to[i] + start, from[i] + start, (end - first) * row);
+      memcpy (to[i] + start, from[i] + start, bytes);
     else
-      memset (to[i] + start, 0, (end - first) * row);
+      memset (to[i] + start, 0, bytes);
   }
 }
 
@@ -123,9 +140,9 @@ update_flow (const Tvl1SolveArgs *a, int y, int first, int end, gboolean measure
 {
   const int start = y * a->out.pitch;
   const float lambda_theta = a->lambda_theta;
-  const Tvl1Vec *gradient = (Tvl1Vec *) a->linear.gradient + start;
+  const Tvl1Vec *gradient = a->linear.gradient + start;
   const float *residual = a->linear.residual + start;
-  const Tvl1Vec *px = (Tvl1Vec *) a->dual_out.x + start, *py = (Tvl1Vec *) a->dual_out.y + start;
+  const Tvl1Vec *px = a->dual_out.x + start, *py = a->dual_out.y + start;
   Tvl1Vec *flow = a->out.data + start;
   float change = 0;
 
@@ -179,8 +196,8 @@ update_dual (const Tvl1SolveArgs *a, int y, int first, int end, int right)
   const int start = y * a->out.pitch, below = y + 1 < a->out.height ? 2 * a->out.pitch : 0;
   const float tau = a->tau, tau_over_theta = a->tau_over_theta;
   const float *flow = (float *) (a->out.data + start);
-  float *px = (float *) ((Tvl1Vec *) a->dual_out.x + start);
-  float *py = (float *) ((Tvl1Vec *) a->dual_out.y + start);
+  float *px = (float *) (a->dual_out.x + start);
+  float *py = (float *) (a->dual_out.y + start);
 
 #pragma GCC ivdep
   for (int i = 2 * first; i < 2 * end; i++) {
@@ -229,6 +246,12 @@ run_step (const void *args, int first, int end)
       break;
     case TVL1_STEP_SHRINK:
       sweep (shrink_rows, &step->args, step->width, step->height);
+      break;
+    case TVL1_STEP_POSE_STRUCTURE:
+      sweep (pose_structure_rows, &step->args, step->width, step->height);
+      break;
+    case TVL1_STEP_TEXTURE:
+      sweep (texture_rows, &step->args, step->width, step->height);
       break;
     case TVL1_STEP_WARP:
       sweep (warp_rows, &step->args, step->width, step->height);

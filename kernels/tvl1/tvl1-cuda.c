@@ -14,26 +14,36 @@ typedef struct {
   gboolean half;
   int rows; /* for each thread */
   int warps;
+  double tile_us, iteration_us; /* for one tile, fitted on an H100 */
 } Shape;
 
 static const Shape shapes[] = {
-  { "tvl1_solve_single_4", FALSE, 4, 8 },
-  { "tvl1_solve_single_2", FALSE, 2, 16 },
-  { "tvl1_solve_half_8", TRUE, 8, 8 },
-  { "tvl1_solve_half_2", TRUE, 2, 16 },
+  { "tvl1_solve_single_4", FALSE, 4, 8, 1.65, 0.36 },
+  { "tvl1_solve_half_8", TRUE, 8, 8, 3.3, 0.38 },
+  { "tvl1_solve_half_2", TRUE, 2, 16, 1.3, 0.22 },
+};
+
+#define LAUNCH_US 1.7
+#define BYTES_PER_US 16000.0 /* of memory traffic, for each multiprocessor */
+
+static const char *const step_kernels[] = {
+  [TVL1_STEP_GRAY] = "tvl1_gray_kernel",
+  [TVL1_STEP_SHRINK] = "tvl1_shrink_kernel",
+  [TVL1_STEP_POSE_STRUCTURE] = "tvl1_pose_structure_kernel",
+  [TVL1_STEP_TEXTURE] = "tvl1_texture_kernel",
 };
 
 static const char *const warp_kernels[] = {
   [TVL1_FETCH_ZERO] = "tvl1_warp_zero",
   [TVL1_FETCH_COPY] = "tvl1_warp_copy",
   [TVL1_FETCH_RESIZE] = "tvl1_warp_resize",
-  [TVL1_FETCH_MEDIAN_3] = "tvl1_warp_median_3",
-  [TVL1_FETCH_MEDIAN_5] = "tvl1_warp_median_5",
+  [TVL1_FETCH_MEDIAN] = "tvl1_warp_median",
+  [TVL1_FETCH_GUIDED_MEDIAN] = "tvl1_warp_guided_median",
 };
 
 struct Tvl1Kernels {
   CuvDevice *device;
-  CuvKernel *gray, *shrink;
+  CuvKernel *step[G_N_ELEMENTS (step_kernels)];
   CuvKernel *warp[G_N_ELEMENTS (warp_kernels)];
   CuvKernel *solve[G_N_ELEMENTS (shapes)];
 };
@@ -44,9 +54,10 @@ tvl1_cuda_load (CuvDevice *device, GError **error)
   g_autofree Tvl1Kernels *k = g_new0 (Tvl1Kernels, 1);
 
   k->device = device;
-  if (!(k->gray = cuv_kernel_get (device, &cuv_module_tvl1, "tvl1_gray_kernel", error)) ||
-      !(k->shrink = cuv_kernel_get (device, &cuv_module_tvl1, "tvl1_shrink_kernel", error)))
-    return NULL;
+  for (guint i = 0; i < G_N_ELEMENTS (step_kernels); i++) {
+    if (!(k->step[i] = cuv_kernel_get (device, &cuv_module_tvl1, step_kernels[i], error)))
+      return NULL;
+  }
   for (guint i = 0; i < G_N_ELEMENTS (warp_kernels); i++) {
     if (!(k->warp[i] = cuv_kernel_get (device, &cuv_module_tvl1, warp_kernels[i], error)))
       return NULL;
@@ -84,12 +95,15 @@ estimate (const CuvDeviceInfo *device, const Shape *shape, int width, int height
 {
   const CuvLaunch launch = solve_launch (shape, width, height, iterations);
   const guint tiles = launch.grid[0] * launch.grid[1];
-  const double rows =
-      (double) launch.block[1] * shape->rows * cuv_div_up (tiles, device->multiprocessors);
+  const double rounds =
+      (double) cuv_div_up (tiles, device->multiprocessors) * launch.block[1] / shape->warps;
+  const double computing = rounds * (shape->tile_us + iterations * shape->iteration_us);
+  const double moving =
+      (shape->half ? 40 : 60) / BYTES_PER_US * width * height / device->multiprocessors;
 
   if (tiles == 0)
     return INFINITY;
-  return 3 + rows * (shape->half ? 0.008 : 0.013) * (iterations + 6) * (1 + 0.5 / shape->rows);
+  return LAUNCH_US + MAX (computing, moving);
 }
 
 /* Returns the time that it takes. */
@@ -118,9 +132,11 @@ tvl1_cuda_passes (const CuvDeviceInfo *device, gboolean half, int width, int hei
   guint shape;
 
   for (int passes = 1; passes <= (int) cuv_div_up (iterations, TVL1_SHORT_PASS - 1); passes++) {
-    double time = passes *
-        choose_shape (device, half, width, height, (int) cuv_div_up (iterations, passes), &shape);
+    const int each = iterations / passes, longer = iterations % passes;
+    double time = (passes - longer) * choose_shape (device, half, width, height, each, &shape);
 
+    if (longer > 0)
+      time += longer * choose_shape (device, half, width, height, each + 1, &shape);
     if (time < least) {
       least = time;
       best = passes;
@@ -137,17 +153,15 @@ prepare (const Tvl1Kernels *k, const Tvl1Step *step, CuvLaunch *launch)
 
   *launch = cuv_launch_2d (step->width, step->height, WARP_SIZE, 8);
   switch (step->kind) {
-    case TVL1_STEP_GRAY:
-      return k->gray;
-    case TVL1_STEP_SHRINK:
-      return k->shrink;
     case TVL1_STEP_WARP:
       return k->warp[step->args.warp.fetch];
-    default:
+    case TVL1_STEP_SOLVE:
       choose_shape (cuv_device_info (k->device), solve->half, step->width, step->height,
           solve->iterations, &shape);
       *launch = solve_launch (&shapes[shape], step->width, step->height, solve->iterations);
       return k->solve[shape];
+    default:
+      return k->step[step->kind];
   }
 }
 

@@ -8,10 +8,22 @@
 /* Far beyond white, and small enough that a gradient fits in a half. */
 #define TVL1_MAX_INTENSITY 16384.f
 
+/* The guided median: pixels between its samples, and the difference in brightness at which one has
+ * a quarter of a vote. */
+#define TVL1_GUIDE_STRIDE 3
+#define TVL1_GUIDE_CONTRAST 10.f
+
+/* The texture: how much of the structure is taken away, and the brightness below which noise is
+ * amplified no further. */
+#define TVL1_STRUCTURE_SHARE 0.9f
+#define TVL1_DARKNESS 40.f
+
 CUV_INLINE int
 tvl1_index (int i, int size)
 {
-  return i < 0 ? 0 : i < size ? i : size - 1;
+  const int below = i < size - 1 ? i : size - 1;
+
+  return below > 0 ? below : 0;
 }
 
 /* NaN gives @low. */
@@ -80,6 +92,27 @@ tvl1_shrink (const Tvl1ShrinkArgs *a, int x, int y)
   return sum / total;
 }
 
+/* A brightness error of u minus the picture, and a flow to start from. */
+CUV_INLINE void
+tvl1_pose_structure (const Tvl1TextureArgs *a, int i)
+{
+  a->structure.data[i] = tvl1_vec (a->in.data[i], 0);
+  a->linear.gradient[i] = tvl1_vec (1, 0);
+  a->linear.residual[i] = -a->in.data[i];
+}
+
+/* What is left of a pixel without its structure, relative to that. Neither shading nor a change of
+ * exposure does much to it. */
+CUV_INLINE float
+tvl1_texture (const Tvl1TextureArgs *a, int i)
+{
+  const float structure = a->structure.data[i].x;
+  const float gain = (128 + TVL1_DARKNESS) / (fabsf (structure) + TVL1_DARKNESS);
+
+  return tvl1_saturate (
+      gain * (a->in.data[i] - TVL1_STRUCTURE_SHARE * structure), TVL1_MAX_INTENSITY);
+}
+
 CUV_INLINE Tvl1Vec
 tvl1_mix (Tvl1Vec a, Tvl1Vec b, float t)
 {
@@ -101,19 +134,42 @@ tvl1_bilinear (Tvl1Field field, Tvl1Vec at)
 
 /* Repeats the border. */
 CUV_INLINE Tvl1Vec
-tvl1_median_at (Tvl1Field field, int x, int y, int size)
+tvl1_median_at (Tvl1Field field, int x, int y)
 {
-  float u[25], v[25];
+  float u[9], v[9];
 
   TVL1_UNROLL
-  for (int i = 0; i < size * size; i++) {
-    Tvl1Vec flow = field.data[tvl1_index (y + i / size - size / 2, field.height) * field.pitch +
-        tvl1_index (x + i % size - size / 2, field.width)];
+  for (int i = 0; i < 9; i++) {
+    Tvl1Vec flow = field.data[tvl1_index (y + i / 3 - 1, field.height) * field.pitch +
+        tvl1_index (x + i % 3 - 1, field.width)];
 
     u[i] = flow.x;
     v[i] = flow.y;
   }
-  return tvl1_vec (tvl1_median (u, size), tvl1_median (v, size));
+  return tvl1_vec (tvl1_median (u), tvl1_median (v));
+}
+
+/* The median of a sparse square of flows, in which those count most whose pixel in @guide looks
+ * like this one (after Sun, Roth and Black). It moves the flow's edges onto the picture's. */
+CUV_INLINE Tvl1Vec
+tvl1_guided_median_at (Tvl1Field field, Tvl1Image guide, int x, int y)
+{
+  const float centre = guide.data[y * guide.pitch + x];
+  float u[TVL1_VOTES] = { 0 }, v[TVL1_VOTES] = { 0 };
+  int weights[TVL1_VOTES] = { 0 };
+
+  TVL1_UNROLL
+  for (int i = 0; i < 25; i++) {
+    const int at = tvl1_index (y + TVL1_GUIDE_STRIDE * (i / 5 - 2), field.height) * field.pitch +
+        tvl1_index (x + TVL1_GUIDE_STRIDE * (i % 5 - 2), field.width);
+    const float contrast = (guide.data[at] - centre) * (1 / TVL1_GUIDE_CONTRAST);
+    const float likeness = tvl1_reciprocal (1 + contrast * contrast);
+
+    u[i] = field.data[at].x;
+    v[i] = field.data[at].y;
+    weights[i] = (int) (65536 * likeness * likeness);
+  }
+  return tvl1_vec (tvl1_weighted_median (u, weights), tvl1_weighted_median (v, weights));
 }
 
 /* @fetch is a->fetch, apart so that it can be a constant. */
@@ -128,10 +184,10 @@ tvl1_fetch (const Tvl1WarpArgs *a, Tvl1Fetch fetch, int x, int y)
     case TVL1_FETCH_RESIZE:
       flow = tvl1_bilinear (a->in, tvl1_map (a->map, x, y));
       return tvl1_vec (flow.x * a->gain.x, flow.y * a->gain.y);
-    case TVL1_FETCH_MEDIAN_3:
-      return tvl1_median_at (a->in, x, y, 3);
-    case TVL1_FETCH_MEDIAN_5:
-      return tvl1_median_at (a->in, x, y, 5);
+    case TVL1_FETCH_MEDIAN:
+      return tvl1_median_at (a->in, x, y);
+    case TVL1_FETCH_GUIDED_MEDIAN:
+      return tvl1_guided_median_at (a->in, a->guide, x, y);
     default:
       return tvl1_vec (0, 0);
   }
@@ -296,7 +352,7 @@ typedef struct {
 CUV_INLINE Tvl1Line
 tvl1_line (Tvl1Vec gradient, float residual, float lambda_theta)
 {
-  float square = gradient.x * gradient.x + gradient.y * gradient.y + 1e-10f;
+  float square = gradient.x * gradient.x + (gradient.y * gradient.y + 1e-10f);
   float inverse = tvl1_rsqrt (square);
   Tvl1Line line = { { gradient.x * inverse, gradient.y * inverse }, residual * inverse,
     lambda_theta * square * inverse };
@@ -308,7 +364,7 @@ CUV_INLINE Tvl1Vec
 tvl1_threshold (Tvl1Line line, Tvl1Vec flow)
 {
   float distance = line.normal.x * flow.x + (line.normal.y * flow.y + line.offset);
-  float step = tvl1_clamp (distance, -line.reach, line.reach);
+  float step = tvl1_saturate (distance, line.reach);
 
   return tvl1_vec (flow.x - step * line.normal.x, flow.y - step * line.normal.y);
 }

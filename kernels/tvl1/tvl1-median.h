@@ -13,48 +13,53 @@ tvl1_order (float *a, float *b)
   *a = low;
 }
 
-/* Sorts 3 or 5 values that lie @step apart. */
+/* Sorts three values that lie @step apart. */
 CUV_INLINE void
-tvl1_sort (float *v, int step, int count)
+tvl1_sort (float *v, int step)
 {
-  float *a = v, *b = a + step, *c = b + step;
-
-  if (count == 5) {
-    float *d = c + step, *e = d + step;
-
-    tvl1_order (a, d);
-    tvl1_order (b, e);
-    tvl1_order (a, c);
-    tvl1_order (b, d);
-    tvl1_order (a, b);
-    tvl1_order (c, e);
-    tvl1_order (b, c);
-    tvl1_order (d, e);
-    tvl1_order (c, d);
-  } else {
-    tvl1_order (a, c);
-    tvl1_order (a, b);
-    tvl1_order (b, c);
-  }
+  tvl1_order (v, v + 2 * step);
+  tvl1_order (v, v + step);
+  tvl1_order (v + step, v + 2 * step);
 }
 
-/* The median of a square of 3x3 or 5x5 values, which it reorders. Once the columns and the rows are
- * sorted, the median lies on the rising diagonal or beside it. */
+/* The median of a square of values, which it reorders. Once the columns and the rows are sorted,
+ * it lies on the rising diagonal. */
 CUV_INLINE float
-tvl1_median (float *v, int size)
+tvl1_median (float v[9])
 {
   TVL1_UNROLL
-  for (int i = 0; i < size; i++)
-    tvl1_sort (&v[i], size, size);
+  for (int i = 0; i < 3; i++)
+    tvl1_sort (&v[i], 3);
   TVL1_UNROLL
-  for (int i = 0; i < size; i++)
-    tvl1_sort (&v[i * size], 1, size);
-  tvl1_sort (&v[size - 1], size - 1, size);
-  if (size == 3)
-    return v[4];
+  for (int i = 0; i < 3; i++)
+    tvl1_sort (&v[3 * i], 1);
+  tvl1_sort (&v[2], 2);
+  return v[4];
+}
 
-  v[11] = tvl1_max (tvl1_max (v[3], v[7]), tvl1_max (v[11], v[15]));
-  v[13] = tvl1_min (tvl1_min (v[9], v[13]), tvl1_min (v[17], v[21]));
-  tvl1_sort (&v[11], 1, 3);
-  return v[12];
+/* 25, and some without weight to fill the CPU's last vector. */
+#define TVL1_VOTES 28
+
+/* The least value that, with those below it, has half of the weight. The weights are integers, so
+ * that their sums may be taken in any order. */
+CUV_INLINE float
+tvl1_weighted_median (const float values[TVL1_VOTES], const int weights[TVL1_VOTES])
+{
+  float median = INFINITY;
+  int total = 0;
+
+  TVL1_UNROLL_ON_GPU
+  for (int i = 0; i < TVL1_VOTES; i++)
+    total += weights[i];
+
+  TVL1_UNROLL_ON_GPU
+  for (int i = 0; i < 25; i++) {
+    int up_to = 0;
+
+    TVL1_UNROLL_ON_GPU
+    for (int j = 0; j < TVL1_VOTES; j++)
+      up_to += weights[j] & -(int) (values[j] <= values[i]);
+    median = tvl1_min (2 * up_to >= total ? values[i] : INFINITY, median);
+  }
+  return median;
 }

@@ -5,14 +5,21 @@
 
 #include "kernels/tvl1/tvl1-backend.h"
 
-/* No level has a side shorter than this, unless the frame does. */
-#define MIN_SIDE 16
+/* No level has a side shorter than this, unless the frame does. The flow finds motion of about one
+ * pixel of the smallest level. */
+#define MIN_SIDE 4
+#define OPENCV_MIN_SIDE 16
 
-/* Rows of halves then start on a memory sector. */
+/* Rows then start on a memory sector. */
 #define PITCH_ALIGN 8
 
 /* The radius of the filter against aliasing, in pixels of the smaller picture. */
 #define SHRINK_RADIUS 1.0
+
+/* How the iterations find a picture's structure. This lambda ties u to the picture completely. */
+static const CuvTvl1Params structure_params = {
+  .tau = 0.25, .lambda = 1e4, .theta = 8, .iterations = 2 * TVL1_SHORT_PASS
+};
 
 static Tvl1Image
 image_of_size (double width, double height)
@@ -47,7 +54,7 @@ choose_levels (Tvl1Plan *plan, int width, int height)
     Tvl1Image finer = slot->levels[plan->n_levels - 1];
     Tvl1Image level = image_of_size (finer.width * p->scale_step, finer.height * p->scale_step);
 
-    if (MIN (level.width, level.height) < MIN_SIDE)
+    if (MIN (level.width, level.height) < (plan->recipe.like_opencv ? OPENCV_MIN_SIDE : MIN_SIDE))
       break;
     slot->levels[plan->n_levels] = level;
   }
@@ -64,14 +71,14 @@ count_passes (const Tvl1Plan *plan, Tvl1Image level)
     return (int) cuv_div_up (iterations, TVL1_SHORT_PASS);
   if (!plan->device->is_cuda)
     return 1;
-  return tvl1_cuda_passes (plan->device, plan->half, level.width, level.height, iterations);
+  return tvl1_cuda_passes (plan->device, plan->work.half, level.width, level.height, iterations);
 }
 
 /* Passes that may be skipped go in pairs, so that the result is in one place either way. */
 static int
-count_checks (const Tvl1Plan *plan)
+count_checks (const CuvTvl1Params *p)
 {
-  return plan->params.epsilon > 0 ? (count_passes (plan, plan->slots[0].frame) - 1) / 2 : 0;
+  return p->epsilon > 0 ? ((int) cuv_div_up (p->iterations, TVL1_SHORT_PASS) - 1) / 2 : 0;
 }
 
 typedef struct {
@@ -98,24 +105,27 @@ static void
 lay_out (Tvl1Plan *plan, Arena *arena)
 {
   const Tvl1Image frame = plan->slots[0].frame, finest = plan->slots[0].levels[0];
-  const gsize pair = plan->half ? sizeof (Tvl1Vec) / 2 : sizeof (Tvl1Vec);
 
   for (int i = 0; i < 2; i++) {
     Tvl1Slot *slot = &plan->slots[i];
 
     slot->frame.data = take_plane (arena, frame, sizeof (float));
-    for (int l = 0; l < plan->n_levels; l++)
+    for (int l = 0; l < plan->n_levels; l++) {
       slot->levels[l].data = l == 0 && same_size (finest, frame)
           ? slot->frame.data
           : take_plane (arena, slot->levels[l], sizeof (float));
+      slot->matched[l] = slot->levels[l];
+      if (plan->recipe.texture)
+        slot->matched[l].data = take_plane (arena, slot->levels[l], sizeof (float));
+    }
 
     plan->flows[i] = take_plane (arena, finest, sizeof (Tvl1Vec));
-    plan->duals[i].x = take_plane (arena, finest, pair);
-    plan->duals[i].y = take_plane (arena, finest, pair);
+    plan->work.duals[i].x = take_plane (arena, finest, sizeof (Tvl1Vec));
+    plan->work.duals[i].y = plan->work.half ? NULL : take_plane (arena, finest, sizeof (Tvl1Vec));
   }
-  plan->linear.gradient = take_plane (arena, finest, pair);
-  plan->linear.residual = take_plane (arena, finest, sizeof (float));
-  plan->changes = take_bytes (arena, count_checks (plan) * sizeof *plan->changes);
+  plan->work.linear.gradient = take_plane (arena, finest, sizeof (Tvl1Vec));
+  plan->work.linear.residual = plan->work.half ? NULL : take_plane (arena, finest, sizeof (float));
+  plan->changes = take_bytes (arena, count_checks (&plan->params) * sizeof *plan->changes);
 
   for (CuvTvl1Direction d = CUV_TVL1_FORWARD; d <= CUV_TVL1_BACKWARD; d++) {
     if (plan->params.warm_start && cuv_tvl1_direction_has (plan->params.direction, d))
@@ -130,7 +140,7 @@ uses_half (const Tvl1Plan *plan)
 
   /* Of the GPUs that have halves, only sm_61 is slow at them. */
   if (plan->params.precision == CUV_TVL1_PRECISION_AUTO)
-    return plan->recipe.prefers_half && plan->device->is_cuda && sm != 61;
+    return !plan->recipe.like_opencv && plan->device->is_cuda && sm != 61;
   return plan->params.precision == CUV_TVL1_PRECISION_HALF && plan->device->is_cuda;
 }
 
@@ -142,7 +152,7 @@ tvl1_plan_init (Tvl1Plan *plan, CuvStream *stream, const CuvTvl1Params *params, 
 
   *plan = (Tvl1Plan){ *params, tvl1_recipe (params->quality),
     cuv_device_info (cuv_stream_device (stream)) };
-  plan->half = uses_half (plan);
+  plan->work.half = uses_half (plan);
   choose_levels (plan, width, height);
   lay_out (plan, &arena);
 
@@ -199,8 +209,8 @@ add_shrink (GArray *steps, Tvl1Image in, Tvl1Image out, Tvl1Map map, double radi
   g_array_append_val (steps, step);
 }
 
-void
-tvl1_plan_pyramid (const Tvl1Plan *plan, int slot, GArray *steps)
+static void
+add_levels (const Tvl1Plan *plan, int slot, GArray *steps)
 {
   const Tvl1Image frame = plan->slots[slot].frame, *levels = plan->slots[slot].levels;
   const float ratio = (float) (1 / plan->params.scale_step);
@@ -221,10 +231,18 @@ tvl1_plan_pyramid (const Tvl1Plan *plan, int slot, GArray *steps)
 /* The state of the planes after the steps so far. */
 typedef struct {
   const Tvl1Plan *plan;
+  const Tvl1Workspace *work;
   GArray *steps;
   Tvl1Field flow;
   Tvl1Dual dual;
 } Schedule;
+
+/* Steps change direction, to begin with what is still in the cache. */
+static gboolean
+runs_upwards (const Schedule *s)
+{
+  return s->steps->len % 2 == 1;
+}
 
 static Tvl1Field
 other_flow (const Schedule *s, Tvl1Image level)
@@ -267,21 +285,21 @@ add_warp (Schedule *s, Tvl1Step step, Tvl1Image from, Tvl1Image to)
 
   a->from = from;
   a->to = to;
-  a->linear = s->plan->linear;
-  a->half = s->plan->half;
+  a->linear = s->plan->work.linear;
+  a->half = s->plan->work.half;
+  a->upwards = runs_upwards (s);
   a->like_opencv = s->plan->recipe.like_opencv;
   a->changes = s->plan->changes;
-  a->n_changes = count_checks (s->plan);
+  a->n_changes = count_checks (&s->plan->params);
   g_array_append_val (s->steps, step);
   s->flow = a->out;
 }
 
 static void
-add_passes (Schedule *s, Tvl1Image level, gboolean last_warp)
+add_passes (Schedule *s, const CuvTvl1Params *p, Tvl1Image level, int passes, gboolean last_warp)
 {
   const Tvl1Plan *plan = s->plan;
-  const CuvTvl1Params *p = &plan->params;
-  const int passes = count_passes (plan, level), checks = count_checks (plan);
+  const int checks = count_checks (p);
   const double limit = p->epsilon * p->epsilon * level.width * level.height * TVL1_CHANGE_UNIT;
 
   for (int i = 0; i < passes; i++) {
@@ -291,9 +309,11 @@ add_passes (Schedule *s, Tvl1Image level, gboolean last_warp)
       .in = s->flow,
       .out = other_flow (s, level),
       .dual_in = s->dual,
-      .dual_out = plan->duals[s->dual.x == plan->duals[0].x],
-      .linear = plan->linear,
-      .half = plan->half,
+      .dual_out = s->work->duals[s->dual.x == s->work->duals[0].x],
+      .linear = s->work->linear,
+      .half = s->work->half,
+      .upwards = runs_upwards (s),
+      .resident = TVL1_BLOCKS_AT_ONCE * plan->device->multiprocessors,
       .iterations = (p->iterations + i) / passes,
       .keep_dual = !last_warp || after > 0,
       .tau = (float) p->tau,
@@ -311,22 +331,56 @@ add_passes (Schedule *s, Tvl1Image level, gboolean last_warp)
   }
 }
 
+/* Always in single precision, so that both precisions match the same pictures. That fits the planes
+ * of either: two passes keep only one dual variable, and @out is free until they are done. */
+static void
+add_texture (const Tvl1Plan *plan, Tvl1Image in, Tvl1Image out, GArray *steps)
+{
+  const Tvl1Dual dual = { plan->work.duals[0].x, plan->work.duals[1].x };
+  const Tvl1Workspace work = { FALSE, { dual, dual }, { plan->work.linear.gradient, out.data } };
+  Schedule s = { plan, &work, steps, field_like (in, plan->flows[0]) };
+  Tvl1Step step = { TVL1_STEP_POSE_STRUCTURE, in.width, in.height,
+    .args.texture = { in, out, s.flow, work.linear } };
+
+  g_array_append_val (steps, step);
+  add_passes (&s, &structure_params, in, plan->device->is_cuda ? 2 : 1, TRUE);
+  step.kind = TVL1_STEP_TEXTURE;
+  step.args.texture.structure = s.flow;
+  g_array_append_val (steps, step);
+}
+
+void
+tvl1_plan_pyramid (const Tvl1Plan *plan, int slot, GArray *steps)
+{
+  add_levels (plan, slot, steps);
+  for (int l = 0; plan->recipe.texture && l < plan->n_levels; l++)
+    add_texture (plan, plan->slots[slot].levels[l], plan->slots[slot].matched[l], steps);
+}
+
 Tvl1Step
 tvl1_plan_flow (const Tvl1Plan *plan, int slot, CuvTvl1Direction direction, GArray *steps)
 {
   const Tvl1Slot *to = &plan->slots[direction == CUV_TVL1_FORWARD ? slot : !slot];
   const Tvl1Slot *from = &plan->slots[direction == CUV_TVL1_FORWARD ? !slot : slot];
-  const Tvl1Fetch filter = plan->recipe.between_warps;
-  Schedule s = { plan, steps };
+  const Tvl1Fetch filter = plan->recipe.like_opencv ? TVL1_FETCH_COPY : TVL1_FETCH_MEDIAN;
+  Schedule s = { plan, &plan->work, steps };
 
   for (int l = plan->n_levels - 1; l >= 0; l--) {
-    const Tvl1Image level = from->levels[l];
+    const Tvl1Image level = from->matched[l];
 
     s.dual = (Tvl1Dual){ NULL };
     for (int w = 0; w < plan->params.warps; w++) {
       add_warp (&s, w == 0 ? first_warp (&s, level, direction) : fetch_step (&s, filter, level),
-          level, to->levels[l]);
-      add_passes (&s, level, w == plan->params.warps - 1);
+          level, to->matched[l]);
+      add_passes (
+          &s, &plan->params, level, count_passes (plan, level), w == plan->params.warps - 1);
+    }
+    if (l >= plan->recipe.guided_from) {
+      Tvl1Step step = fetch_step (&s, TVL1_FETCH_GUIDED_MEDIAN, level);
+
+      step.args.warp.guide = from->levels[l];
+      g_array_append_val (steps, step);
+      s.flow = step.args.warp.out;
     }
   }
   return fetch_step (

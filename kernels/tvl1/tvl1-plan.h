@@ -7,9 +7,9 @@
 
 /* What a quality level chooses beyond CuvTvl1Params. */
 typedef struct {
-  gboolean like_opencv; /* its pyramid, its derivatives and its borders */
-  gboolean prefers_half;
-  Tvl1Fetch between_warps;
+  gboolean like_opencv; /* its pyramid, derivatives, borders and precision, and no median */
+  gboolean texture; /* match the pictures without their structure */
+  int guided_from; /* the finest level that ends with the guided median */
 } Tvl1Recipe;
 
 Tvl1Recipe tvl1_recipe (CuvTvl1Quality quality);
@@ -17,6 +17,8 @@ Tvl1Recipe tvl1_recipe (CuvTvl1Quality quality);
 typedef enum {
   TVL1_STEP_GRAY,
   TVL1_STEP_SHRINK,
+  TVL1_STEP_POSE_STRUCTURE,
+  TVL1_STEP_TEXTURE,
   TVL1_STEP_WARP,
   TVL1_STEP_SOLVE,
 } Tvl1StepKind;
@@ -27,6 +29,7 @@ typedef struct {
   union {
     Tvl1GrayArgs gray;
     Tvl1ShrinkArgs shrink;
+    Tvl1TextureArgs texture;
     Tvl1WarpArgs warp;
     Tvl1SolveArgs solve;
   } args;
@@ -36,13 +39,20 @@ typedef struct {
 typedef struct {
   Tvl1Image frame; /* brightness, at full size */
   Tvl1Image levels[CUV_TVL1_MAX_SCALES]; /* the finest first, which may be the frame itself */
+  Tvl1Image matched[CUV_TVL1_MAX_SCALES]; /* the levels, or their textures */
 } Tvl1Slot;
+
+/* What the iterations work on, besides the flow. */
+typedef struct {
+  gboolean half;
+  Tvl1Dual duals[2];
+  Tvl1Linear linear;
+} Tvl1Workspace;
 
 typedef struct {
   CuvTvl1Params params;
   Tvl1Recipe recipe;
   const CuvDeviceInfo *device;
-  gboolean half;
   int n_levels;
 
   Tvl1Slot slots[2];
@@ -51,8 +61,7 @@ typedef struct {
   /* Every level and direction uses these in turn. A pass reads one flow and dual variable, and
    * writes the others, because its tiles overlap. */
   Tvl1Vec *flows[2];
-  Tvl1Dual duals[2];
-  Tvl1Linear linear;
+  Tvl1Workspace work;
   unsigned long long *changes;
 } Tvl1Plan;
 

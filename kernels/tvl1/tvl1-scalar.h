@@ -6,12 +6,16 @@
 
 #include "common/device/view.h"
 
+/* A GPU unrolls to keep arrays in registers. A CPU leaves the loop that it is to vectorise. */
 #ifdef __CUDA_ARCH__
 #define TVL1_UNROLL _Pragma ("unroll")
+#define TVL1_UNROLL_ON_GPU TVL1_UNROLL
 #elif defined(__CUDACC__)
 #define TVL1_UNROLL
+#define TVL1_UNROLL_ON_GPU
 #else
 #define TVL1_UNROLL _Pragma ("GCC unroll 25")
+#define TVL1_UNROLL_ON_GPU
 #endif
 
 /* Both give @b if @a is NaN. */
@@ -32,6 +36,18 @@ tvl1_max (float a, float b)
   return fmaxf (a, b);
 #else
   return a > b ? a : b;
+#endif
+}
+
+/* @value, but no further from zero than @limit. */
+CUV_INLINE float
+tvl1_saturate (float value, float limit)
+{
+#if __CUDA_ARCH__ >= 860
+  asm("min.xorsign.abs.f32 %0, %0, %1;" : "+f"(value) : "f"(limit));
+  return value;
+#else
+  return tvl1_min (tvl1_max (value, -limit), limit);
 #endif
 }
 

@@ -43,15 +43,24 @@ typedef enum {
   TVL1_FETCH_ZERO,
   TVL1_FETCH_COPY,
   TVL1_FETCH_RESIZE,
-  TVL1_FETCH_MEDIAN_3,
-  TVL1_FETCH_MEDIAN_5,
+  TVL1_FETCH_MEDIAN,
+  TVL1_FETCH_GUIDED_MEDIAN,
 } Tvl1Fetch;
 
 /* The brightness error of a flow w, to first order, is gradient . w + residual. */
 typedef struct {
-  void *gradient; /* pairs of floats, or of halves */
-  float *residual;
+  Tvl1Vec *gradient; /* in half precision: two halves, and then the residual */
+  float *residual; /* in single precision only */
 } Tvl1Linear;
+
+/* A picture's structure is its denoising by total variation (Rudin, Osher and Fatemi). The flow's
+ * iterations compute just that, when the "brightness error" ties u to the picture. One step poses
+ * that problem, and another turns its solution into the texture. */
+typedef struct {
+  Tvl1Image in, out;
+  Tvl1Field structure;
+  Tvl1Linear linear;
+} Tvl1TextureArgs;
 
 /* Makes a flow from another and then, if there are pictures, linearises them about it. */
 typedef struct {
@@ -59,10 +68,12 @@ typedef struct {
   Tvl1Field in, out;
   Tvl1Map map; /* from out to in */
   Tvl1Vec gain; /* from in's pixels to out's */
+  Tvl1Image guide; /* for the guided median */
 
   Tvl1Image from, to;
   Tvl1Linear linear;
   int half, like_opencv;
+  int upwards; /* whether a GPU begins with the last row, where the step before has ended */
 
   Tvl1Field guess; /* optional: the last flow, or NaN */
   Tvl1Map guess_map;
@@ -71,9 +82,10 @@ typedef struct {
   int n_changes;
 } Tvl1WarpArgs;
 
-/* The dual variable times theta, which saves a product. Each plane holds pairs, for u and for v. */
+/* The dual variable times theta, which saves a product. Each plane holds pairs, for u and for v. In
+ * half precision, x holds both pairs. */
 typedef struct {
-  void *x, *y;
+  Tvl1Vec *x, *y;
 } Tvl1Dual;
 
 /* Squared changes are summed as integers, so that the order of the sum cannot matter. */
@@ -86,6 +98,8 @@ typedef struct {
   Tvl1Dual dual_out;
   Tvl1Linear linear;
   int half, iterations;
+  int upwards;
+  int resident; /* how many blocks the GPU runs at once */
   int keep_dual; /* whether a later pass reads dual_out */
   float tau, tau_over_theta, lambda_theta;
 
@@ -97,6 +111,9 @@ typedef struct {
 
 /* On a GPU, a block iterates on a tile one warp wide, in which a thread has two columns. */
 #define TVL1_TILE_WIDTH 64
+
+/* On each multiprocessor. */
+#define TVL1_BLOCKS_AT_ONCE 2
 
 /* An iteration spoils one more pixel along each edge at which a tile cuts the picture. The halo is
  * even, to keep pairs of columns aligned. */

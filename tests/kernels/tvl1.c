@@ -70,15 +70,32 @@ compare_floats (const void *a, const void *b)
 static void
 test_median (void)
 {
-  for (int i = 0; i < 20000; i++) {
-    const int size = i % 2 ? 3 : 5, count = size * size;
-    float values[25], sorted[25];
+  for (int i = 0; i < 10000; i++) {
+    float values[9], sorted[9];
 
-    for (int k = 0; k < count; k++)
+    for (int k = 0; k < 9; k++)
       values[k] = sorted[k] = (float) g_test_rand_int_range (0, 2 + i % 101);
-    qsort (sorted, count, sizeof *sorted, compare_floats);
-    g_assert_cmpfloat (
-        size == 3 ? tvl1_median (values, 3) : tvl1_median (values, 5), ==, sorted[count / 2]);
+    qsort (sorted, 9, sizeof *sorted, compare_floats);
+    g_assert_cmpfloat (tvl1_median (values), ==, sorted[4]);
+  }
+}
+
+/* A value of weight n is n copies of it. */
+static void
+test_weighted_median (void)
+{
+  for (int i = 0; i < 2000; i++) {
+    float values[TVL1_VOTES] = { 0 }, copies[25 * 4];
+    int weights[TVL1_VOTES] = { 0 }, count = 0;
+
+    for (int k = 0; k < 25; k++) {
+      values[k] = (float) g_test_rand_int_range (-1 - i % 50, 2 + i % 31);
+      weights[k] = g_test_rand_int_range (k == 12, 5);
+      for (int n = 0; n < weights[k]; n++)
+        copies[count++] = values[k];
+    }
+    qsort (copies, count, sizeof *copies, compare_floats);
+    g_assert_cmpfloat (tvl1_weighted_median (values, weights), ==, copies[(count - 1) / 2]);
   }
 }
 
@@ -150,10 +167,44 @@ test_kernels_match_cpu (void)
 
         params.iterations = 7 + (int) (i + quality) % 3 * 3;
         params.epsilon = 0;
+        g_test_message (
+            "%dx%d, quality %d, precision %d", sizes[i][0], sizes[i][1], quality, precision);
         compare_with_cpu (&params, scene);
       }
     }
   }
+}
+
+/* Small enough for compute-sanitizer's racecheck. The last size gets the tall tiles of halves. */
+static void
+test_each_kernel (void)
+{
+  g_autoptr (FlowScene) small = flow_scene_shift (67, 37, 0.8, -0.4);
+
+  if (!on_cuda ()) {
+    g_test_skip ("needs a CUDA device");
+    return;
+  }
+
+  FOR_EACH_PRECISION (precision) {
+    CuvTvl1Params params = brief (CUV_TVL1_QUALITY_ACCURATE, precision);
+
+    compare_with_cpu (&params, small);
+    params = brief (CUV_TVL1_QUALITY_OPENCV, precision);
+    params.scales = params.warps = 1;
+    params.iterations = 24;
+    compare_with_cpu (&params, small);
+  }
+  if (!on_real_gpu ())
+    return;
+
+  g_autoptr (FlowScene) large = flow_scene_shift (640, 480, 0.8, -0.4);
+  CuvTvl1Params params = brief (CUV_TVL1_QUALITY_OPENCV, CUV_TVL1_PRECISION_HALF);
+
+  params.scales = params.warps = 1;
+  params.iterations = 8;
+  params.epsilon = 0;
+  compare_with_cpu (&params, large);
 }
 
 /* Convergence is checked after 12 iterations, then after every 12 more. */
@@ -300,6 +351,22 @@ test_long_motion (void)
   }
 }
 
+/* An eighth of the width. */
+static void
+test_wide_motion (void)
+{
+  if (skip_if_emulated ())
+    return;
+
+  g_autoptr (FlowScene) scene = flow_scene_shift (160, 90, 20, -8);
+
+  for (CuvTvl1Quality q = CUV_TVL1_QUALITY_FAST; q <= CUV_TVL1_QUALITY_ACCURATE; q++) {
+    CuvTvl1Params params = cuv_tvl1_params (q);
+
+    g_assert_cmpfloat (flow_scene_error (test_stream (), &params, scene), <, 0.1);
+  }
+}
+
 static void
 test_backward (void)
 {
@@ -374,8 +441,8 @@ test_middlebury (void)
 {
   static const double limits[] = {
     [CUV_TVL1_QUALITY_FAST] = 0.35,
-    [CUV_TVL1_QUALITY_BALANCED] = 0.28,
-    [CUV_TVL1_QUALITY_ACCURATE] = 0.28,
+    [CUV_TVL1_QUALITY_BALANCED] = 0.25,
+    [CUV_TVL1_QUALITY_ACCURATE] = 0.2,
   };
   double means[G_N_ELEMENTS (limits)] = { 0 };
 
@@ -392,6 +459,20 @@ test_middlebury (void)
   }
   for (guint quality = 0; quality < G_N_ELEMENTS (limits); quality++)
     g_assert_cmpfloat (means[quality], <=, limits[quality]);
+}
+
+static void
+test_exposure_step (void)
+{
+  g_autoptr (FlowScene) scene = flow_scene_shift (72, 56, 3, -2);
+
+  flow_expose (scene->frames[0], 0.75);
+  flow_expose (scene->frames[1], 0.75 * 1.2);
+  for (CuvTvl1Quality q = CUV_TVL1_QUALITY_BALANCED; q <= CUV_TVL1_QUALITY_ACCURATE; q++) {
+    CuvTvl1Params params = cuv_tvl1_params (q);
+
+    g_assert_cmpfloat (flow_scene_error (test_stream (), &params, scene), <, 0.1);
+  }
 }
 
 static void
@@ -417,18 +498,22 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   gst_init (&argc, &argv);
   g_test_add_func ("/median", test_median);
+  g_test_add_func ("/weighted-median", test_weighted_median);
   g_test_add_func ("/known-shift", test_known_shift);
   g_test_add_func ("/every-format", test_every_format);
   g_test_add_func ("/kernels-match-cpu", test_kernels_match_cpu);
+  g_test_add_func ("/each-kernel", test_each_kernel);
   g_test_add_func ("/epsilon", test_epsilon);
   g_test_add_func ("/degenerate-frames", test_degenerate_frames);
   g_test_add_func ("/extreme-parameters", test_extreme_parameters);
   g_test_add_func ("/bad-parameters", test_bad_parameters);
   g_test_add_func ("/8k", test_8k);
   g_test_add_func ("/long-motion", test_long_motion);
+  g_test_add_func ("/wide-motion", test_wide_motion);
   g_test_add_func ("/backward", test_backward);
   g_test_add_func ("/downscale", test_downscale);
   g_test_add_func ("/warm-start", test_warm_start);
+  g_test_add_func ("/exposure-step", test_exposure_step);
   g_test_add_func ("/middlebury", test_middlebury);
   g_test_add_func ("/matches-opencv-cuda", test_matches_opencv_cuda);
   return g_test_run ();

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/device/parallel.h"
 #include "tests/support/harness.h"
 
 Picture *
@@ -56,22 +57,36 @@ smooth_noise (double x, double y, guint32 seed)
       t * ((1 - s) * lattice (i, j + 1, seed) + s * lattice (i + 1, j + 1, seed));
 }
 
+typedef struct {
+  Picture *picture;
+  double dx, dy;
+} Texture;
+
+static void
+generate_rows (const void *args, int first, int end)
+{
+  const Texture *t = args;
+  const int width = t->picture->image.desc.width;
+
+  for (int y = first; y < end; y++) {
+    for (int x = 0; x < width; x++) {
+      double u = x - t->dx, v = y - t->dy, gray = 128;
+
+      for (int period = 4; period <= MAX (256, width / 2); period *= 2)
+        gray += 24 * smooth_noise (u / period, v / period, period);
+      for (int c = 0; c < 3; c++)
+        picture_set (t->picture, c, x, y, gray + 30 * smooth_noise (u / 48, v / 48, c));
+    }
+  }
+}
+
 Picture *
 scene_generate (int width, int height, double dx, double dy)
 {
   CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_RGB, width, height);
   Picture *picture = picture_new (&desc);
 
-  for (int y = 0; y < height; y++) {
-    for (int x = 0; x < width; x++) {
-      double u = x - dx, v = y - dy, gray = 128;
-
-      for (int period = 4; period <= 256; period *= 2)
-        gray += 24 * smooth_noise (u / period, v / period, period);
-      for (int c = 0; c < 3; c++)
-        picture_set (picture, c, x, y, gray + 30 * smooth_noise (u / 48, v / 48, c));
-    }
-  }
+  cuv_parallel_rows (generate_rows, &(Texture){ picture, dx, dy }, height);
   return picture;
 }
 
