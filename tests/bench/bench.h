@@ -64,6 +64,9 @@ void bench_neighbour (void);
 void bench_motion (void);
 void bench_stabilize (void);
 void bench_transfer (void);
+void bench_tvl1 (void);
+void bench_tvl1_accuracy (void);
+void bench_tvl1_pipelines (void);
 void bench_warp (void);
 
 G_END_DECLS

@@ -21,6 +21,9 @@ const BenchGroup bench_groups[] = {
   { "motion", bench_motion },
   { "stabilize", bench_stabilize },
   { "transfer", bench_transfer },
+  { "tvl1", bench_tvl1 },
+  { "tvl1-accuracy", bench_tvl1_accuracy },
+  { "tvl1-pipelines", bench_tvl1_pipelines },
   { "warp", bench_warp },
   { NULL },
 };

@@ -10,11 +10,16 @@ bench_sources = files(
   'motion.c',
   'npp.c',
   'transfer.c',
+  'tvl1-accuracy.c',
+  'tvl1-peers.c',
+  'tvl1-pipelines.c',
+  'tvl1.c',
   'warp.c',
 )
 
 bench_modules = {
   'copy': 'copy.cu',
+  'tvl1_plain': 'tvl1-plain.cu',
 }
 
 foreach name, source : bench_modules
@@ -26,6 +31,14 @@ foreach name, source : bench_modules
   bench_sources += custom_target(output: name + '-module.c',
     command: [embed, name, '@OUTPUT@', fatbin])
 endforeach
+
+opencv_dep = dependency('opencv4', required: false, include_type: 'system')
+if opencv_dep.found() and add_languages('cpp', native: false, required: false)
+  if meson.get_compiler('cpp').has_header('opencv2/optflow.hpp', dependencies: opencv_dep)
+    shared_module('tvl1-opencv', 'tvl1-opencv.cpp', name_prefix: '',
+      cpp_args: '-Wno-unused-parameter', dependencies: [opencv_dep, private_dep])
+  endif
+endif
 
 bench = executable('bench', bench_sources, dependencies: support_dep)
 benchmark('bench', bench, env: test_env, depends: plugin, timeout: 1800)
