@@ -171,10 +171,13 @@ template <typename P, int ROWS> struct Patch : Place<ROWS> {
     }
   }
 
-  /* The lanes form a ring. The last column's px stays zero, as the first column needs it. */
-  template <bool MEASURE> __device__ __forceinline__ void update_flow (int r, Two<Pair> above)
+  /* The lanes form a ring. The last column's px stays zero, as the first column needs it, unless it
+   * lies beyond the picture and has met a NaN there. */
+  template <bool BORDER, bool MEASURE>
+  __device__ __forceinline__ void update_flow (int r, Two<Pair> above)
   {
-    const Pair left[2] = { P::from_lane (px[r].at[1], threadIdx.x + LANES - 1), px[r].at[0] };
+    const Pair beside = P::from_lane (px[r].at[1], threadIdx.x + LANES - 1);
+    const Pair left[2] = { BORDER && threadIdx.x == 0 ? zero () : beside, px[r].at[0] };
 
 #pragma unroll
     for (int c = 0; c < 2; c++) {
@@ -215,9 +218,9 @@ template <typename P, int ROWS> struct Patch : Place<ROWS> {
     store_two (shared_dual + LANES, py[ROWS - 1]);
 #pragma unroll
     for (int r = 1; r < ROWS; r++)
-      update_flow<MEASURE> (r, py[r - 1]);
+      update_flow<BORDER, MEASURE> (r, py[r - 1]);
     __syncthreads ();
-    update_flow<MEASURE> (0, load_two<Pair> (shared_dual));
+    update_flow<BORDER, MEASURE> (0, load_two<Pair> (shared_dual));
 
     store_two (shared_flow, flow[0]);
 #pragma unroll
