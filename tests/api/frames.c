@@ -238,7 +238,8 @@ test_wrap (void)
 static void
 test_wrap_names_each_fault (void)
 {
-  CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_RGBA, WIDTH, HEIGHT);
+  /* Too tall for any block that an earlier test left for reuse, which could have room to spare. */
+  CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_RGBA, WIDTH, 16 * HEIGHT);
   g_autoptr (CuvSource) source = app_source_new (CUV_DEVICE_AUTO, &desc);
   g_autoptr (Picture) pageable = picture_new (&desc);
   g_autoptr (GError) error = NULL;

@@ -18,9 +18,11 @@ assert_fails (const char *line, const char *pattern)
 static void
 test_missing_upload_is_named (void)
 {
-  static const char *const sources[] = { "videotestsrc", "videotestsrc ! queue",
+  g_autoptr (GstElementFactory) jpeg = gst_element_factory_find ("jpegenc");
+  const char *const sources[] = { "videotestsrc", "videotestsrc ! queue",
     "videotestsrc ! videoconvert", "videotestsrc ! video/x-raw,format=GRAY8",
-    "videotestsrc ! jpegenc ! decodebin", "videotestsrc ! cuvupload ! cuvdownload" };
+    jpeg ? "videotestsrc ! jpegenc ! decodebin" : "videotestsrc ! decodebin",
+    "videotestsrc ! cuvupload ! cuvdownload" };
 
   for (guint s = 0; s < G_N_ELEMENTS (sources); s++) {
     for (int f = 0; pipeline_filters[f]; f++) {
