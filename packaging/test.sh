@@ -100,7 +100,7 @@ tarball() {
 
 # It is unpacked instead of installed, which leaves the system as it was.
 deb() {
-  "$root/packaging/deb.sh" -Dgpu_archs=native
+  "$root/packaging/deb.sh" -Dgpu_archs=native --buildtype plain
   apt-get install --simulate --no-install-recommends ./*.deb
   dpkg-deb --extract ./*.deb system
   sed -i "s|^prefix=|&$scratch/system|" system/usr/lib/*/pkgconfig/cuv-1.0.pc
