@@ -90,6 +90,14 @@ typedef struct {
   float of[CAMERA_SUMS];
 } CameraSums;
 
+/* 1 for no residual, and a half at @tolerance. */
+CUV_INLINE float
+camera_agreement (CuvVector residual, float tolerance)
+{
+  return tolerance * tolerance /
+      (tolerance * tolerance + residual.x * residual.x + residual.y * residual.y);
+}
+
 /* The cell of a sample, along one axis. */
 CUV_INLINE int
 camera_cell (int index, int cells)
@@ -173,7 +181,8 @@ camera_shift (const CameraArgs *args, int index)
   return shift;
 }
 
-/* How much more of a probe's patch @shift explains than the flow does. */
+/* How much more of a probe's patch @shift explains than the flow does. Long shifts count for less:
+ * on a plain surface, a codec's grid of blocks matches itself nearly as well one block on. */
 CUV_INLINE float
 camera_gain (const CameraArgs *args, int probe, CuvVector shift)
 {
@@ -182,8 +191,10 @@ camera_gain (const CameraArgs *args, int probe, CuvVector shift)
 
   if (by_flow > CAMERA_SOUND_SAMPLE)
     return 0;
-  return fmaxf (
-      camera_explained (camera_match (args, index, CAMERA_PATCH_RADIUS, shift)) - by_flow, 0);
+
+  const float by_shift = camera_explained (camera_match (args, index, CAMERA_PATCH_RADIUS, shift));
+  return fmaxf (by_shift - by_flow, 0) *
+      camera_agreement (shift, 1.5f * CAMERA_SEARCH_RADIUS * args->pair.cell.x);
 }
 
 /* Moves @shift toward the least mismatch, by at most @step. Half a cell to either side is blurred
@@ -286,14 +297,6 @@ camera_residual (const CameraSample *s, CuvSimilarity motion)
   CuvVector residual = { s->flow.x - expected.x, s->flow.y - expected.y };
 
   return residual;
-}
-
-/* 1 for no residual, and a half at @tolerance. */
-CUV_INLINE float
-camera_agreement (CuvVector residual, float tolerance)
-{
-  return tolerance * tolerance /
-      (tolerance * tolerance + residual.x * residual.x + residual.y * residual.y);
 }
 
 /* A sample that matches poorly is inexact, and is forgiven for it. */
