@@ -18,7 +18,7 @@
 #include "gst/flowframe.h"
 #include "kernels/stabilize/stabilize.h"
 
-#define DEFAULT_LOOKAHEAD 30
+#define DEFAULT_LOOKAHEAD 60
 
 /* For the latency, where the caps give no rate. */
 #define ASSUMED_FPS 25
@@ -332,8 +332,9 @@ install_properties (GObjectClass *object_class)
           CUV_STABILIZE_MAX_FRAMES, defaults.smoothing, CUV_PARAM_LIVE));
   g_object_class_install_property (object_class, PROP_LOOKAHEAD,
       g_param_spec_int ("lookahead", "Lookahead",
-          "The later frames to wait for (0 = live). More than smoothing adds only latency", 0,
-          CUV_STABILIZE_MAX_FRAMES, DEFAULT_LOOKAHEAD,
+          "The later frames to wait for (0 = live). Beyond smoothing, they steady the start of a "
+          "shot",
+          0, CUV_STABILIZE_MAX_FRAMES, DEFAULT_LOOKAHEAD,
           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY));
   g_object_class_install_property (object_class, PROP_ZOOM,
       g_param_spec_double ("zoom", "Zoom",

@@ -40,12 +40,14 @@ typedef struct {
 } StabilizeLine;
 
 /* The window has 2 @smoothing + 1 frames. Its weights fall smoothly to nothing at both ends, or a
- * frame would bring its shake with it as it came in. */
+ * frame would bring its shake with it as it came in. If the shot has fewer frames than that
+ * @before or @after this one, the other side makes up for them, as far as @lookahead allows. */
 CUV_INLINE StabilizeLine
-stabilize_line (int smoothing, int lookahead)
+stabilize_line (float smoothing, float lookahead, float before, float after)
 {
-  const float reach = (float) smoothing, ahead = fminf ((float) lookahead, reach);
-  const StabilizeLine line = { ahead - 2 * reach - 1, fminf (ahead - reach / 2, 0), ahead + 1 };
+  const float future = fminf (lookahead, smoothing), past = 2 * smoothing - future;
+  const StabilizeLine line = { -past - fmaxf (future - after, 0) - 1,
+    fminf (future - smoothing / 2, 0), fminf (future + fmaxf (past - before, 0), lookahead) + 1 };
 
   return line;
 }
@@ -96,22 +98,34 @@ stabilize_from_polar (CuvSimilarity polar)
   return s;
 }
 
-/* Adds @count frames on one side, or as many as the shot has, and returns how many that was.
- * @step is 1 or -1. */
+/* The motion that is crossed to reach the frame @offset from this one, which is not 0. */
+CUV_INLINE const CuvCameraMotion *
+stabilize_link (const StabilizeArgs *args, int offset)
+{
+  return &args->state
+              ->motions[(args->frame + (unsigned) (offset + (offset < 0))) % STABILIZE_HISTORY];
+}
+
+/* The frames of this shot on one side, up to @most. @step is 1 or -1. */
 CUV_INLINE int
+stabilize_count (const StabilizeArgs *args, int step, int most)
+{
+  int count = 0;
+
+  while (count < most && stabilize_link (args, step * (count + 1))->is_linked)
+    count++;
+  return count;
+}
+
+/* Adds @count frames on one side. */
+CUV_INLINE void
 stabilize_walk (const StabilizeArgs *args, int step, int count, StabilizeLine lines[2])
 {
   CuvSimilarity pose = { 0, 0, 0, 0 };
 
   for (int i = 1; i <= count; i++) {
-    const CuvCameraMotion *link =
-        &args->state
-             ->motions[(args->frame + (unsigned) (step * i + (step < 0))) % STABILIZE_HISTORY];
-
-    if (!link->is_linked)
-      return i - 1;
-
-    CuvSimilarity motion = step > 0 ? link->forward : cuv_similarity_inverse (link->forward);
+    CuvSimilarity forward = stabilize_link (args, step * i)->forward;
+    CuvSimilarity motion = step > 0 ? forward : cuv_similarity_inverse (forward);
     CuvSimilarity polar = stabilize_to_polar (motion);
     CuvVector centre = { pose.x, pose.y }, shift = cuv_similarity_at (motion, centre);
 
@@ -121,7 +135,6 @@ stabilize_walk (const StabilizeArgs *args, int step, int count, StabilizeLine li
     stabilize_line_add (&lines[0], step * i, pose);
     stabilize_line_add (&lines[1], step * i, pose);
   }
-  return count;
 }
 
 /* The farthest that @s moves any pixel, which is one of the corners. */
@@ -147,18 +160,17 @@ CUV_INLINE CuvSimilarity
 stabilize_smooth (const StabilizeArgs *args)
 {
   const CuvSimilarity none = { 0, 0, 0, 0 };
-  StabilizeLine lines[2] = { stabilize_line (args->smoothing, args->lookahead),
-    stabilize_line (
-        (args->smoothing + STABILIZE_SHORTER - 1) / STABILIZE_SHORTER, args->lookahead) };
-  const int ahead = (int) lines[0].last - 1;
+  const int before = stabilize_count (args, -1, 2 * args->smoothing);
+  const int after = stabilize_count (args, 1, args->known);
+  StabilizeLine lines[2];
 
-  stabilize_line_add (&lines[0], 0, none);
-  stabilize_line_add (&lines[1], 0, none);
-
-  /* What the end of a shot takes from the window is made up at its start. */
-  lines[0].first -=
-      (float) (ahead - stabilize_walk (args, 1, ahead < args->known ? ahead : args->known, lines));
-  stabilize_walk (args, -1, (int) -lines[0].first - 1, lines);
+  for (int i = 0; i < 2; i++) {
+    lines[i] = stabilize_line (ceilf ((float) args->smoothing / (i ? STABILIZE_SHORTER : 1)),
+        (float) args->lookahead, (float) before, (float) after);
+    stabilize_line_add (&lines[i], 0, none);
+  }
+  stabilize_walk (args, -1, (int) fminf ((float) before, -lines[0].first - 1), lines);
+  stabilize_walk (args, 1, (int) fminf ((float) after, lines[0].last - 1), lines);
 
   CuvSimilarity quick = stabilize_line_now (&lines[1]);
   CuvSimilarity slow = cuv_similarity_add (stabilize_line_now (&lines[0]), -1, quick);

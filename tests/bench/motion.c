@@ -64,7 +64,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Clip, clip_free)
 static double
 time_line (const Clip *clip, const char *line)
 {
-  const int warm_up = bench_is_cuda () ? 40 : 2, count = bench_is_cuda () ? 200 : 2;
+  const int warm_up = bench_is_cuda () ? 70 : 2, count = bench_is_cuda () ? 200 : 2;
   g_autoptr (GstHarness) source =
       harness_new (g_str_has_prefix (line, "cuvupload") ? "identity" : "cuvupload");
   g_autoptr (GstHarness) h = harness_new ("%s ! fakesink sync=false async=false", line);

@@ -141,6 +141,30 @@ test_shake_goes_and_pan_stays (gconstpointer data)
   g_assert_cmpfloat (after / before, <, lookahead ? 0.05 : 0.25);
 }
 
+static Stage
+swinging (int i)
+{
+  return (Stage){ WIDTH, HEIGHT, 4 * cos (1.2 * i + 0.5) };
+}
+
+/* A shot that is played backwards is treated alike, given twice the smoothing to look ahead. */
+static Stage
+swinging_backwards (int i)
+{
+  return swinging (9 - i);
+}
+
+static void
+test_start_is_as_steady_as_end (void)
+{
+  const CuvStabilizeParams params = { 4, 1, 100 };
+  g_autofree Pose *forwards = film (swinging, 10, 8, &params);
+  g_autofree Pose *backwards = film (swinging_backwards, 10, 8, &params);
+
+  for (int i = 0; i < 10; i++)
+    g_assert_cmpfloat (fabs (forwards[i].x - backwards[9 - i].x), <, 0.1);
+}
+
 /* Even in the first and last frames. */
 static void
 test_steady_pan_is_untouched (void)
@@ -250,6 +274,7 @@ main (int argc, char **argv)
       "/stabilize/shake-goes-and-pan-stays", GINT_TO_POINTER (8), test_shake_goes_and_pan_stays);
   g_test_add_data_func ("/stabilize/live", NULL, test_shake_goes_and_pan_stays);
   g_test_add_func ("/stabilize/steady-pan-is-untouched", test_steady_pan_is_untouched);
+  g_test_add_func ("/stabilize/start-is-as-steady-as-end", test_start_is_as_steady_as_end);
   g_test_add_func ("/stabilize/zoom-alone", test_zoom_alone);
   g_test_add_func ("/stabilize/tripod-and-cut", test_tripod_and_cut);
   g_test_add_func ("/stabilize/smoothing-stops-at-a-cut", test_smoothing_stops_at_a_cut);
