@@ -8,6 +8,13 @@
 /* A sweep over fewer pixels is over before another thread has woken. */
 #define MIN_SHARED_PIXELS 16384
 
+/* Lets the next loop vectorise without tests at run time. */
+#ifdef __clang__
+#define PLANES_DO_NOT_OVERLAP _Pragma ("clang loop vectorize(assume_safety)")
+#else
+#define PLANES_DO_NOT_OVERLAP _Pragma ("GCC ivdep")
+#endif
+
 static void
 sweep (CuvRowsFunc func, const void *args, int width, int height)
 {
@@ -150,7 +157,7 @@ update_flow (const Tvl1SolveArgs *a, int y, int first, int end, gboolean measure
   const Tvl1Vec *above = y > 0 ? py - a->out.pitch : py;
   const float has_above = y > 0 ? 1 : 0;
 
-#pragma GCC ivdep
+  PLANES_DO_NOT_OVERLAP
   for (int x = first; x < end; x++) {
     const Tvl1Vec old = tvl1_vec (flow[x].x, flow[x].y);
     const Tvl1Vec left = first > 0 ? tvl1_vec (px[x - 1].x, px[x - 1].y) : tvl1_vec (0, 0);
@@ -199,7 +206,7 @@ update_dual (const Tvl1SolveArgs *a, int y, int first, int end, int right)
   float *px = (float *) (a->dual_out.x + start);
   float *py = (float *) (a->dual_out.y + start);
 
-#pragma GCC ivdep
+  PLANES_DO_NOT_OVERLAP
   for (int i = 2 * first; i < 2 * end; i++) {
     const float dx = flow[i + 2 * right] - flow[i], dy = flow[i + below] - flow[i];
     const float damping = tvl1_damping (dx, dy, tau_over_theta);
