@@ -16,7 +16,7 @@ load_kernels (CuvDevice *device, CUmodule module)
   if (!cuv_cuda.cuFuncLoad || !CUV_CUDA (device, NULL, cuModuleGetFunctionCount, &count, module))
     return;
 
-  g_autofree CUfunction *functions = g_new (CUfunction, count);
+  g_autofree CUfunction *functions = g_new0 (CUfunction, count);
   if (!CUV_CUDA (device, NULL, cuModuleEnumerateFunctions, functions, count, module))
     return;
   for (guint i = 0; i < count; i++)
