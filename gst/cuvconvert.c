@@ -72,7 +72,12 @@ cuv_convert_filter_transform_meta (
   const CuvImageDesc *out = &CUV_FILTER (trans)->out_info.desc;
   GstVideoInfo from, to;
 
-  if (PARENT_CLASS->transform_meta (trans, outbuf, meta, inbuf))
+  if (cuv_meta_api_is_spent (meta->info->api))
+    return FALSE;
+
+  /* That matrix is in fractions of the frame. */
+  if (PARENT_CLASS->transform_meta (trans, outbuf, meta, inbuf) ||
+      meta->info->api == GST_VIDEO_AFFINE_TRANSFORMATION_META_API_TYPE)
     return TRUE;
 
   /* They read only the sizes, and float gray has no GstVideoFormat. */

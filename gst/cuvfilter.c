@@ -53,6 +53,13 @@ has_tag (GType api, const char *tag)
 }
 
 gboolean
+cuv_meta_api_is_spent (GType api)
+{
+  return api == GST_PARENT_BUFFER_META_API_TYPE || api == GST_VIDEO_CROP_META_API_TYPE ||
+      has_tag (api, GST_META_TAG_MEMORY_STR);
+}
+
+gboolean
 cuv_meta_api_is_geometric (GType api)
 {
   return has_tag (api, GST_META_TAG_VIDEO_SIZE_STR) ||
@@ -128,16 +135,7 @@ cuv_filter_set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
 static gboolean
 cuv_filter_query (GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
 {
-  gboolean answered;
-
-  if (cuv_station_query (&CUV_FILTER (trans)->station, query, &answered))
-    return answered;
-
-  answered = PARENT_CLASS->query (trans, direction, query);
-  if (answered)
-    cuv_admit_in_query (
-        trans->sinkpad, direction == GST_PAD_SINK ? trans->sinkpad : trans->srcpad, query);
-  return answered;
+  return cuv_station_query (&CUV_FILTER (trans)->station, PARENT_CLASS, direction, query);
 }
 
 static gboolean
@@ -196,7 +194,7 @@ cuv_filter_transform_meta (
   const CuvImageDesc *out = &CUV_FILTER (trans)->out_info.desc;
   GType api = meta->info->api;
 
-  if (api == GST_PARENT_BUFFER_META_API_TYPE || api == GST_VIDEO_CROP_META_API_TYPE)
+  if (cuv_meta_api_is_spent (api))
     return FALSE;
   if (in->format != out->format && has_tag (api, GST_META_TAG_VIDEO_COLORSPACE_STR))
     return FALSE;
@@ -253,45 +251,18 @@ cuv_filter_transform_ip (GstBaseTransform *trans, GstBuffer *buffer)
 }
 
 static gboolean
-handle_caps_event (GstBaseTransform *trans, GstEvent *event)
-{
-  g_autoptr (GError) error = NULL;
-  GstCaps *caps;
-
-  gst_event_parse_caps (event, &caps);
-  if (!cuv_admit_caps (trans->sinkpad, caps, &error)) {
-    cuv_element_post_error (trans, error);
-    gst_event_unref (event);
-    return FALSE;
-  }
-
-  /* A seek can come while the device is opening. That must not reach the source as not-negotiated:
-   * a flushing pad does not keep the event, and is sent it again. */
-  return PARENT_CLASS->sink_event (trans, event) || GST_PAD_IS_FLUSHING (trans->srcpad);
-}
-
-static gboolean
 cuv_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
   CuvFilter *self = CUV_FILTER (trans);
   CuvFilterClass *klass = CUV_FILTER_GET_CLASS (self);
 
-  switch (GST_EVENT_TYPE (event)) {
-    case GST_EVENT_FLUSH_STOP:
-    case GST_EVENT_STREAM_START:
-      self->frames_without_flow = 0;
-      if (klass->restart)
-        klass->restart (self);
-      break;
-    case GST_EVENT_CAPS:
-      return handle_caps_event (trans, event);
-    case GST_EVENT_EOS:
-      cuv_station_drain (&self->station);
-      break;
-    default:
-      break;
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP ||
+      GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START) {
+    self->frames_without_flow = 0;
+    if (klass->restart)
+      klass->restart (self);
   }
-  return PARENT_CLASS->sink_event (trans, event);
+  return cuv_station_sink_event (&self->station, PARENT_CLASS, event);
 }
 
 static void

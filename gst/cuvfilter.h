@@ -94,6 +94,9 @@ cuv_filter_read_flow (CuvFilter *filter, GstBuffer *inbuf, CuvImage *flow, GErro
   return cuv_filter_read_chosen_flow (filter, inbuf, CUV_FLOW_CHOICE_AUTO, flow, error);
 }
 
+/* Whether metas of type @api only say where the input's pixels are, and so belong on no output. */
+gboolean cuv_meta_api_is_spent (GType api);
+
 /* Whether metas of type @api describe places in the picture. */
 gboolean cuv_meta_api_is_geometric (GType api);
 

@@ -130,11 +130,7 @@ cuv_gl_upload_set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outca
 static gboolean
 cuv_gl_upload_query (GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
 {
-  gboolean answered;
-
-  if (cuv_station_query (&CUV_GL_UPLOAD (trans)->station, query, &answered))
-    return answered;
-  return PARENT_CLASS->query (trans, direction, query);
+  return cuv_station_query (&CUV_GL_UPLOAD (trans)->station, PARENT_CLASS, direction, query);
 }
 
 static gboolean
@@ -229,14 +225,7 @@ cuv_gl_upload_transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *o
 static gboolean
 cuv_gl_upload_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
-  GstEventType type = GST_EVENT_TYPE (event);
-
-  if (type == GST_EVENT_EOS)
-    cuv_station_drain (&CUV_GL_UPLOAD (trans)->station);
-
-  /* As in CuvFilter, caps that meet a flush have not failed. */
-  return PARENT_CLASS->sink_event (trans, event) ||
-      (type == GST_EVENT_CAPS && GST_PAD_IS_FLUSHING (trans->srcpad));
+  return cuv_station_sink_event (&CUV_GL_UPLOAD (trans)->station, PARENT_CLASS, event);
 }
 
 static void

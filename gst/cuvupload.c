@@ -58,11 +58,24 @@ cuv_upload_propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, 
 {
   CuvUpload *self = CUV_UPLOAD (trans);
 
-  if (decide_query &&
+  if (decide_query && !self->parent.in_info.on_device &&
       !cuv_producer_pool_propose (
           GST_ELEMENT (self), query, self->parent.stream, wants_mapped (self)))
     return FALSE;
   return PARENT_CLASS->propose_allocation (trans, decide_query, query);
+}
+
+/* CUDA caps do not say which device a buffer is on, nor even that it is on one. */
+static void
+cuv_upload_before_transform (GstBaseTransform *trans, GstBuffer *buffer)
+{
+  CuvFilter *filter = CUV_FILTER (trans);
+
+  if (filter->in_info.on_device && gst_buffer_n_memory (buffer) > 0)
+    gst_base_transform_set_passthrough (trans,
+        cuv_memory_device (gst_buffer_peek_memory (buffer, 0)) ==
+            cuv_stream_device (filter->stream));
+  PARENT_CLASS->before_transform (trans, buffer);
 }
 
 /* Rows that kernels cannot read in place are copied here, once, rather than by each reader. */
@@ -142,6 +155,7 @@ cuv_upload_class_init (CuvUploadClass *klass)
   trans_class->passthrough_on_same_caps = TRUE;
   trans_class->transform_caps = cuv_upload_transform_caps;
   trans_class->propose_allocation = cuv_upload_propose_allocation;
+  trans_class->before_transform = cuv_upload_before_transform;
   trans_class->prepare_output_buffer = cuv_upload_prepare_output_buffer;
   CUV_FILTER_CLASS (klass)->takes_interlaced = TRUE;
   CUV_FILTER_CLASS (klass)->process = cuv_upload_process;

@@ -99,6 +99,12 @@ cuv_warp_filter_fixate_caps (
   const GstStructure *from = gst_caps_get_structure (caps, 0);
   int width = 0, height = 0, new_height = 0;
 
+  /* A scaler downstream lists the final size first, and taking that would crop. */
+  if (gst_caps_can_intersect (caps, othercaps)) {
+    g_autoptr (GstCaps) allowed = othercaps;
+
+    othercaps = gst_caps_intersect (caps, allowed);
+  }
   othercaps = gst_caps_make_writable (gst_caps_truncate (othercaps));
 
   GstStructure *to = gst_caps_get_structure (othercaps, 0);

@@ -56,7 +56,7 @@ cuv_warp_carry_metas (const CuvWarpParams *params, GstBuffer *inbuf, const CuvIm
     GType api = meta->info->api;
 
     if (!cuv_meta_api_is_geometric (api) || api == GST_VIDEO_AFFINE_TRANSFORMATION_META_API_TYPE ||
-        gst_meta_api_type_has_tag (api, GST_META_TAG_MEMORY))
+        cuv_meta_api_is_spent (api))
       continue;
     if (unmoved && meta->info->transform_func)
       meta->info->transform_func (outbuf, meta, inbuf, _gst_meta_transform_copy, &whole);

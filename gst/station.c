@@ -5,6 +5,8 @@
 
 #include "common/memory/nvcodec.h"
 #include "common/memory/stats.h"
+#include "common/memory/uses.h"
+#include "gst/admission.h"
 
 #if CUV_HAVE_NVTX
 #include <nvtx3/nvToolsExt.h>
@@ -124,7 +126,11 @@ cuv_station_start (CuvStation *self)
 {
   GError *error = NULL;
 
-  self->has_failed = FALSE;
+  GST_OBJECT_LOCK (self->element);
+  self->last_run = (CuvCounters){ 0 };
+  GST_OBJECT_UNLOCK (self->element);
+
+  self->has_failed = self->has_had_input = FALSE;
   cuv_choice_start (self->element, &self->choice, &error);
   return report (self, error);
 }
@@ -177,14 +183,77 @@ cuv_station_stop (CuvStation *self)
 }
 
 gboolean
-cuv_station_query (CuvStation *self, GstQuery *query, gboolean *answered)
+cuv_station_query (
+    CuvStation *self, GstBaseTransformClass *parent, GstPadDirection direction, GstQuery *query)
 {
+  GstBaseTransform *trans = GST_BASE_TRANSFORM (self->element);
   GstQueryType type = GST_QUERY_TYPE (query);
+  gboolean answered;
 
   /* This is how a camera asks for all its buffers, which it needs to change its format. */
   if ((type == GST_QUERY_DRAIN || type == GST_QUERY_ALLOCATION) && self->lane)
     cuv_lane_give_back (self->lane);
-  return cuv_choice_query (self->element, &self->choice, query, answered);
+  if (cuv_choice_query (self->element, &self->choice, query, &answered))
+    return answered;
+  if (!parent->query (trans, direction, query))
+    return FALSE;
+
+  cuv_admit_in_query (
+      trans->sinkpad, direction == GST_PAD_SINK ? trans->sinkpad : trans->srcpad, query);
+  return TRUE;
+}
+
+/* A refused event is sent again with each one that follows, but is reported once. */
+static gboolean
+admit_caps (CuvStation *self, GstEvent *event)
+{
+  GError *error = NULL;
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  gboolean ok = cuv_admit_caps (
+      GST_BASE_TRANSFORM_SINK_PAD (self->element), caps, self->has_failed ? NULL : &error);
+  report (self, error);
+  return ok;
+}
+
+gboolean
+cuv_station_sink_event (CuvStation *self, GstBaseTransformClass *parent, GstEvent *event)
+{
+  GstBaseTransform *trans = GST_BASE_TRANSFORM (self->element);
+  GstEventType type = GST_EVENT_TYPE (event);
+  GError *error = NULL;
+
+  /* A failure in the last frames must reach the application before the end does. */
+  if (type == GST_EVENT_EOS && self->lane && !cuv_lane_finish (self->lane, &error))
+    report (self, error);
+
+  if (type == GST_EVENT_CAPS && !admit_caps (self, event)) {
+    gst_event_unref (event);
+    return FALSE;
+  }
+
+  /* A seek can come while the device is opening. That must not reach the source as not-negotiated:
+   * a flushing pad does not keep the caps, and is sent them again. */
+  return parent->sink_event (trans, event) ||
+      (type == GST_EVENT_CAPS && GST_PAD_IS_FLUSHING (trans->srcpad));
+}
+
+/* The device is chosen before the first frame comes, so an appsrc cannot be followed. */
+static void
+warn_if_elsewhere (CuvStation *self, GstBuffer *input)
+{
+  CuvDevice *ours = cuv_stream_device (cuv_lane_stream (self->lane));
+  CuvDevice *theirs = gst_buffer_n_memory (input) > 0
+      ? cuv_memory_device (gst_buffer_peek_memory (input, 0))
+      : NULL;
+
+  if (theirs && theirs != ours && !cuv_choice_is_explicit (self->element, &self->choice))
+    GST_ELEMENT_WARNING (self->element, RESOURCE, SETTINGS,
+        ("Frames from device %d are copied through system memory to device %d. "
+         "Set cuda-device-id, or give the pipeline a context from cuv_context_new().",
+            cuv_device_public_id (theirs), cuv_device_public_id (ours)),
+        (NULL));
 }
 
 void
@@ -192,6 +261,9 @@ cuv_station_begin_frame (CuvStation *self, GstBuffer *input)
 {
   nvtxRangePushA (GST_OBJECT_NAME (self->element));
   cuv_nvcodec_warn_if_unknown (self->element, input);
+  if (!self->has_had_input)
+    warn_if_elsewhere (self, input);
+  self->has_had_input = TRUE;
   cuv_lane_set_timed (self->lane,
       g_atomic_int_get (&self->measure_time) ||
           gst_debug_category_get_threshold (cuv_stats_debug) >= GST_LEVEL_INFO);
@@ -204,14 +276,4 @@ cuv_station_end_frame (CuvStation *self, GError *error)
   cuv_stream_count (cuv_lane_stream (self->lane), CUV_COUNTER_FRAMES, 1);
   nvtxRangePop ();
   return report (self, error);
-}
-
-void
-cuv_station_drain (CuvStation *self)
-{
-  GError *error = NULL;
-
-  if (self->lane)
-    cuv_lane_finish (self->lane, &error);
-  report (self, error);
 }

@@ -3,6 +3,8 @@
  * properties that choose the one and watch the other. */
 #pragma once
 
+#include <gst/base/gstbasetransform.h>
+
 #include "common/device/counters.h"
 #include "common/memory/context.h"
 #include "common/memory/lane.h"
@@ -22,7 +24,7 @@ typedef struct {
   GstElement *element;
   CuvDeviceChoice choice;
   gint measure_time; /* atomic */
-  gboolean has_failed;
+  gboolean has_failed, has_had_input;
 
   /* Written under the element's object lock. */
   CuvLane *lane; /* from cuv_station_open() to the stop */
@@ -43,16 +45,16 @@ gboolean cuv_station_open (CuvStation *station, GError **error);
 
 void cuv_station_stop (CuvStation *station);
 
-/* Sees every query first. TRUE if it has dealt with it, with @answered as the result. */
-gboolean cuv_station_query (CuvStation *station, GstQuery *query, gboolean *answered);
+/* The element's query() and sink_event(). They chain up to @parent. */
+gboolean cuv_station_query (
+    CuvStation *station, GstBaseTransformClass *parent, GstPadDirection direction, GstQuery *query);
+gboolean cuv_station_sink_event (
+    CuvStation *station, GstBaseTransformClass *parent, GstEvent *event);
 
 /* Round the work on one frame. The end submits it, takes the @error (or NULL) that it met, and
  * posts any failure. */
 void cuv_station_begin_frame (CuvStation *station, GstBuffer *input);
 gboolean cuv_station_end_frame (CuvStation *station, GError *error);
-
-/* At EOS: a failure in the last frames must reach the application before the end does. */
-void cuv_station_drain (CuvStation *station);
 
 void cuv_element_class_add_pads (gpointer klass, const char *sink_caps, const char *src_caps);
 

@@ -152,7 +152,7 @@ begin (CuvFrame *self, CuvAccess access, gpointer stream, GError **error)
       (reach == CUV_REACH_COPY && !cuv_memory_block (gst_buffer_peek_memory (self->buffer, 0))))
     g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
         "The buffer does not lie whole in its device's primary context. "
-        "Put an element of gst-cudavision, such as cuvupload, before the sink");
+        "Give nvcodec no context of your own, or put a filter such as cudawarp before the sink");
   else if (cuv_stream_check (self->stream, error))
     return TRUE;
 

@@ -19,7 +19,7 @@ typedef struct {
 /* Functions without a GError report through cuv_stream_fail(). */
 typedef struct {
   gboolean (*stream_init) (CuvStream *stream, GError **error);
-  void (*stream_clear) (CuvStream *stream);
+  void (*stream_clear) (CuvStream *stream, gboolean is_last);
   void (*copy) (CuvStream *stream, const CuvCopy *copy);
   void (*fill) (CuvStream *stream, void *dst, guint8 value, gsize bytes);
   gboolean (*record) (CuvStream *stream, CuvEvent *event);
@@ -49,6 +49,7 @@ struct CuvDevice {
   CuvEvent *spare_events[2]; /* lists, by CuvEvent.timed */
   GQueue spare_blocks; /* oldest first */
   gsize spare_bytes;
+  gsize peak_unordered; /* bytes that cannot be freed in stream order */
   gsize allocated[2]; /* by CuvBlockKind */
 };
 

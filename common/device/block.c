@@ -3,7 +3,8 @@
  * order is therefore kept for reuse, until the device's last stream goes or too much piles up. */
 #include "common/device/backend.h"
 
-#define MAX_SPARE_BYTES ((gsize) 256 << 20)
+/* Or as much as has ever been in use at once, so that any one pipeline can stop. */
+#define SPARE_BYTES ((gsize) 256 << 20)
 
 typedef struct {
   CuvBlock block;
@@ -97,6 +98,9 @@ cuv_block_new (CuvStream *stream, CuvBlockKind kind, gsize size, GError **error)
 
   g_mutex_lock (&device->lock);
   device->allocated[kind] += size;
+  device->peak_unordered = MAX (device->peak_unordered,
+      device->allocated[CUV_BLOCK_PINNED] +
+          (device->has_ordered_alloc ? 0 : device->allocated[CUV_BLOCK_DEVICE]));
   g_mutex_unlock (&device->lock);
   return &allocation->block;
 }
@@ -136,8 +140,9 @@ cuv_block_free (CuvBlock *block)
   g_mutex_lock (&device->lock);
   g_queue_push_tail (&device->spare_blocks, allocation);
   device->spare_bytes += allocation->capacity;
+  gsize keep = MAX (SPARE_BYTES, device->peak_unordered);
   g_mutex_unlock (&device->lock);
-  cuv_device_trim (device, MAX_SPARE_BYTES);
+  cuv_device_trim (device, keep);
 }
 
 gsize

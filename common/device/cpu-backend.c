@@ -69,7 +69,7 @@ cpu_stream_init (CuvStream *stream, GError **error)
 }
 
 static void
-cpu_stream_clear (CuvStream *stream)
+cpu_stream_clear (CuvStream *stream, gboolean is_last)
 {
   Worker *worker = stream->handle;
 

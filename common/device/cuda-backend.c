@@ -18,8 +18,11 @@ cuda_stream_init (CuvStream *stream, GError **error)
 }
 
 static void
-cuda_stream_clear (CuvStream *stream)
+cuda_stream_clear (CuvStream *stream, gboolean is_last)
 {
+  /* The driver keeps what was freed in stream order until some call synchronises. */
+  if (is_last)
+    CUV_CUDA (stream->device, NULL, cuStreamSynchronize, stream->handle);
   CUV_CUDA (stream->device, NULL, cuStreamDestroy, stream->handle);
 }
 

@@ -52,10 +52,29 @@ cuv_cuda_check_enqueue (CUresult result, const char *call, CuvStream *stream)
   return FALSE;
 }
 
+/* The thread's own, between an enter and a leave. */
+static _Thread_local int capture_mode;
+
+/* While any thread captures a graph, the default mode makes an event query or an allocation fail
+ * in every thread, and spoils the capture. Our streams are never part of one. */
+CUresult
+cuv_cuda_enter (CuvDevice *device)
+{
+  CUresult pushed = cuv_cuda.cuCtxPushCurrent (device->context);
+
+  capture_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  if (pushed == CUDA_SUCCESS)
+    cuv_cuda.cuThreadExchangeStreamCaptureMode (&capture_mode);
+  return pushed;
+}
+
 CUresult
 cuv_cuda_leave (CUresult result)
 {
   CUcontext context;
+
+  cuv_cuda.cuThreadExchangeStreamCaptureMode (&capture_mode);
+
   CUresult popped = cuv_cuda.cuCtxPopCurrent (&context);
 
   return result != CUDA_SUCCESS ? result : popped;

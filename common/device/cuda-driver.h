@@ -52,6 +52,7 @@ enum {
   CU_POINTER_ATTRIBUTE_RANGE_SIZE = 12,
 
   CU_STREAM_NON_BLOCKING = 1,
+  CU_STREAM_CAPTURE_MODE_RELAXED = 2,
   CU_EVENT_DISABLE_TIMING = 2,
   CU_MEMHOSTALLOC_PORTABLE = 1,
   CU_MEMHOSTALLOC_DEVICEMAP = 2,
@@ -106,8 +107,10 @@ typedef struct {
   X (cuDevicePrimaryCtxRetain, "", CUcontext *, CUdevice) \
   X (cuCtxPushCurrent, "_v2", CUcontext) \
   X (cuCtxPopCurrent, "_v2", CUcontext *) \
+  X (cuThreadExchangeStreamCaptureMode, "", int *) \
   X (cuStreamCreate, "", CUstream *, guint) \
   X (cuStreamDestroy, "_v2", CUstream) \
+  X (cuStreamSynchronize, "", CUstream) \
   X (cuStreamGetCtx, "", CUstream, CUcontext *) \
   X (cuStreamWaitEvent, "", CUstream, CUevent, guint) \
   X (cuEventCreate, "", CUevent *, guint) \
@@ -167,12 +170,13 @@ G_GNUC_INTERNAL extern CuvCudaDriver cuv_cuda;
 G_GNUC_INTERNAL gboolean cuv_cuda_load (GError **error);
 
 G_GNUC_INTERNAL gboolean cuv_cuda_check (CUresult result, const char *call, GError **error);
+G_GNUC_INTERNAL CUresult cuv_cuda_enter (CuvDevice *device);
 G_GNUC_INTERNAL CUresult cuv_cuda_leave (CUresult result);
 
 /* The CUresult of one driver call, made with @device's context pushed and then popped, so that the
  * application's own current context is left as it was. */
 #define CUV_CUDA_RESULT(device, call, ...) \
-  (cuv_cuda.cuCtxPushCurrent ((device)->context) ?: cuv_cuda_leave (cuv_cuda.call (__VA_ARGS__)))
+  (cuv_cuda_enter (device) ?: cuv_cuda_leave (cuv_cuda.call (__VA_ARGS__)))
 
 /* The same as a gboolean, with a failure reported in @error. */
 #define CUV_CUDA(device, error, call, ...) \

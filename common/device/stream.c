@@ -37,14 +37,15 @@ cuv_stream_unref (CuvStream *stream)
     return;
 
   CuvDevice *device = stream->device;
-  if (stream->handle && !stream->is_borrowed)
-    device->backend->stream_clear (stream);
-  g_clear_error (&stream->error);
-  g_free (stream);
 
   g_mutex_lock (&device->lock);
   gboolean was_last = --device->n_streams == 0;
   g_mutex_unlock (&device->lock);
+
+  if (stream->handle && !stream->is_borrowed)
+    device->backend->stream_clear (stream, was_last);
+  g_clear_error (&stream->error);
+  g_free (stream);
 
   /* No pipeline is left to stall. */
   if (was_last)

@@ -103,6 +103,12 @@ resolve_choice (GstElement *element, const CuvDeviceChoice *choice)
   return now;
 }
 
+gboolean
+cuv_choice_is_explicit (GstElement *element, const CuvDeviceChoice *choice)
+{
+  return resolve_choice (element, choice).requested != CUV_DEVICE_AUTO;
+}
+
 void
 cuv_choice_set_property (GObject *element, CuvDeviceChoice *choice, const GValue *value)
 {
@@ -148,7 +154,7 @@ context_for_nvcodec (GstElement *element, CuvDevice *device)
 gboolean
 cuv_choice_start (GstElement *element, CuvDeviceChoice *choice, GError **error)
 {
-  if (resolve_choice (element, choice).requested == CUV_DEVICE_AUTO)
+  if (!cuv_choice_is_explicit (element, choice))
     gst_element_post_message (
         element, gst_message_new_need_context (GST_OBJECT (element), CUV_CONTEXT_TYPE));
 

@@ -29,6 +29,9 @@ gboolean cuv_choice_start (GstElement *element, CuvDeviceChoice *choice, GError 
  */
 CuvDevice *cuv_choice_settle (GstElement *element, CuvDeviceChoice *choice, GError **error);
 
+/* Whether the property or the application names a device. */
+gboolean cuv_choice_is_explicit (GstElement *element, const CuvDeviceChoice *choice);
+
 void cuv_choice_stop (GstElement *element, CuvDeviceChoice *choice);
 
 /* TRUE for a context query that ends at @element, @answered or not. Others should travel on. */

@@ -36,15 +36,26 @@ flow_free (GstMeta *meta, GstBuffer *buffer)
   gst_clear_buffer (&flow->backward);
 }
 
+/* videoconvert asks for a scaling even when it changes only the format. */
+static gboolean
+keeps_every_pixel (GQuark type, gconstpointer data)
+{
+  const GstVideoMetaTransform *scale = data;
+
+  if (GST_META_TRANSFORM_IS_COPY (type))
+    return !((const GstMetaTransformCopy *) data)->region;
+  return GST_VIDEO_META_TRANSFORM_IS_SCALE (type) &&
+      scale->in_info->width == scale->out_info->width &&
+      scale->in_info->height == scale->out_info->height;
+}
+
 static gboolean
 flow_transform (GstBuffer *dest, GstMeta *meta, GstBuffer *buffer, GQuark type, gpointer data)
 {
   CuvFlowMeta *flow = (CuvFlowMeta *) meta;
 
-  if (!GST_META_TRANSFORM_IS_COPY (type))
+  if (!keeps_every_pixel (type, data))
     return FALSE;
-  if (((GstMetaTransformCopy *) data)->region)
-    return TRUE;
 
   CuvFlowMeta *copy = cuv_buffer_set_flow (dest, flow->forward, flow->backward);
   if (!copy)

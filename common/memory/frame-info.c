@@ -100,7 +100,9 @@ cuv_frame_info_flow (int width, int height)
 gboolean
 cuv_frame_info_equal (const CuvFrameInfo *a, const CuvFrameInfo *b)
 {
-  return cuv_image_desc_equal (&a->desc, &b->desc) && a->on_device == b->on_device;
+  /* Interlacing alone can change the layout. */
+  return cuv_image_desc_equal (&a->desc, &b->desc) && a->on_device == b->on_device &&
+      a->layout.size == b->layout.size;
 }
 
 gsize

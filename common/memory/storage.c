@@ -183,6 +183,8 @@ cuv_storage_end (CuvStorage *self, CuvAccess access, CuvEvent *event)
 {
   g_mutex_lock (&self->lock);
   note_user (self, access, event);
+  if (access == CUV_ACCESS_WRITE)
+    self->mirror_is_current = FALSE; /* again: the host may have looked since the begin */
   g_mutex_unlock (&self->lock);
 }
 

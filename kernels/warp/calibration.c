@@ -73,12 +73,12 @@ find_camera (const CuvNode *node, const CuvNode **section, const CuvNode **camer
 
   if (!find (node, CAMERA_KEYS, camera, error))
     return FALSE;
-  if (*camera != earlier) {
+  if (*camera != earlier)
     *section = node;
-    return TRUE;
-  }
   for (guint i = 0; i < node->children->len; i++) {
-    if (!find_camera (node->children->pdata[i], section, camera, error))
+    const CuvNode *child = node->children->pdata[i];
+
+    if (child != *camera && !find_camera (child, section, camera, error))
       return FALSE;
   }
   return TRUE;
@@ -152,11 +152,12 @@ read_camera (const CuvNode *section, CuvCamera *camera, GError **error)
 }
 
 static gboolean
-read_model (const CuvNode *section, CuvLensModel *model, GError **error)
+read_model (const CuvNode *section, const CuvNode *root, CuvLensModel *model, GError **error)
 {
+  const char *const *keys = KEYS ("distortionmodel", "fisheyemodel", "fisheye");
   const CuvNode *node = NULL;
 
-  if (!find (section, KEYS ("distortionmodel", "fisheyemodel", "fisheye"), &node, error))
+  if (!find (section, keys, &node, error) || (!node && !find (root, keys, &node, error)))
     return FALSE;
 
   const char *name = !node ? "0" : node->words->len == 1 ? node->words->pdata[0] : "";
@@ -255,8 +256,9 @@ read_file (const char *path, CuvCalibration *c, GError **error)
     return FALSE;
   }
   return read_camera (section, &c->camera, error) &&
-      (c->model != CUV_LENS_NONE || read_model (section, &c->model, error)) &&
-      read_distortion (section, c, error) && read_size (section, c, error);
+      (c->model != CUV_LENS_NONE || read_model (section, root, &c->model, error)) &&
+      read_distortion (section, c, error) && read_size (section, c, error) &&
+      (c->width > 0 || read_size (root, c, error));
 }
 
 gboolean

@@ -159,8 +159,9 @@ parse_xml (Stack *stack, const char *text, GError **error)
   return FALSE;
 }
 
-/* JSON is YAML, but for its surrogate pairs and OpenCV's // comments. Directives go too: OpenCV has
- * one of its own, and libyaml takes quadratic time over many. Blanking keeps the line numbers. */
+/* JSON is YAML, but for its surrogate pairs and OpenCV's \' and // comments. Directives go too:
+ * OpenCV has one of its own, and libyaml takes quadratic time over many. Blanking keeps the line
+ * numbers. */
 static void
 blank_what_is_not_yaml (char *text)
 {
@@ -171,7 +172,7 @@ blank_what_is_not_yaml (char *text)
       quoted = FALSE;
     else if (*p == '"')
       quoted = !quoted;
-    else if (quoted && g_ascii_strncasecmp (p, "\\ud", 3) == 0)
+    else if (quoted && (g_ascii_strncasecmp (p, "\\ud", 3) == 0 || strncmp (p, "\\'", 2) == 0))
       *p = ' ';
     else if (quoted)
       p += p[0] == '\\' && p[1];

@@ -95,13 +95,15 @@ class Plane:
     ) -> object:
         if copy or (dl_device is not None and tuple(dl_device) != self._device):
             raise BufferError("A plane stays where it is. Copy the array that from_dlpack() gives")
+        if stream == -1:
+            raise BufferError("The pipeline must know who reads its memory. Name the stream")
 
         frame = self._new_frame()
         pitch, remainder = divmod(frame.get_pitch(self._plane), self._dtype[1] // 8)
         if remainder:
             raise BufferError("The pitch is not a whole number of samples. Pad the rows")
 
-        reading = _Reading(frame, stream if stream and stream > 0 else _DEFAULT_STREAM)
+        reading = _Reading(frame, stream or _DEFAULT_STREAM)
         strides = (pitch, *self.shape[2:], 1)
         # Never the versioned kind: that would have to say "read-only", which CuPy refuses.
         return _dlpack.export(
@@ -132,7 +134,8 @@ class Source:
 
         self._source = Cuv.Source.new(device_id, parsed)
         self.caps: Gst.Caps = self._source.get_caps()
-        model = Cuv.Frame.new(self._source.acquire(), self.caps)
+        # From a source of its own, whose pool is then freed.
+        model = Cuv.Frame.new(Cuv.Source.new(device_id, parsed).acquire(), self.caps)
         self._layouts = [_layout(model, plane) for plane in range(model.get_n_planes())]
 
     def _capsule(self, array: SupportsDLPack) -> object:

@@ -158,6 +158,24 @@ test_property_wins_over_context (void)
   g_assert_cmpint (device_of (h, "last"), ==, 1);
 }
 
+static void
+test_frames_of_another_device (void)
+{
+  g_autoptr (Picture) in = new_noise (WIDTH, HEIGHT, 1);
+  g_autoptr (CuvSource) source = app_source_new (1, &in->image.desc);
+
+  for (int is_explicit = 0; is_explicit < 2; is_explicit++) {
+    g_autoptr (GstHarness) h = harness_new ("cuvupload cuda-device-id=%d", is_explicit ? 0 : -1);
+
+    gst_harness_set_src_caps (h, gst_caps_ref (cuv_source_get_caps (source)));
+
+    g_autoptr (GstBuffer) out = gst_harness_push_and_pull (h, cuv_source_acquire (source, NULL));
+    g_autofree char *warning = harness_pop_message (h, GST_MESSAGE_WARNING);
+    g_assert_cmpint (device_holding (out), ==, 0);
+    g_assert_true (is_explicit ? !warning : strstr (warning, "from device 1") != NULL);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -167,5 +185,6 @@ main (int argc, char **argv)
   g_test_add_func (
       "/foreign-memory-is-checked-when-wrapped", test_foreign_memory_is_checked_when_wrapped);
   g_test_add_func ("/property-wins-over-context", test_property_wins_over_context);
+  g_test_add_func ("/frames-of-another-device", test_frames_of_another_device);
   return g_test_run ();
 }

@@ -168,6 +168,22 @@ if ON_GPU:
         new_stream = staticmethod(lambda: torch.cuda.stream(torch.cuda.Stream()))
         stall = staticmethod(lambda: torch.cuda._sleep(STALL_CYCLES))
 
+        def test_a_graph_can_be_captured_while_frames_flow(self):
+            pipeline = Gst.parse_launch("videotestsrc ! cuvupload ! cudadilate name=d ! fakesink")
+            self.addCleanup(pipeline.set_state, Gst.State.NULL)
+            pipeline.set_state(Gst.State.PLAYING)
+            pipeline.get_state(Gst.CLOCK_TIME_NONE)
+
+            graph, count = torch.cuda.CUDAGraph(), torch.zeros(1, device="cuda")
+            with torch.cuda.graph(graph):
+                count += 1
+                before = cudavision.stats()["frames"]
+                time.sleep(0.3)
+                self.assertGreater(cudavision.stats()["frames"], before + 10)
+            graph.replay()
+            self.assertEqual(count.item(), 1)
+            self.assertIsNone(pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR))
+
         def test_pinned_memory(self):
             self.check_goes_through(torch.full((H, 64, 4), 7, dtype=torch.uint8).pin_memory())
 
@@ -183,6 +199,20 @@ if ON_GPU:
         def stall(self):
             with torch.cuda.stream(torch.cuda.ExternalStream(cupy.cuda.get_current_stream().ptr)):
                 torch.cuda._sleep(STALL_CYCLES)
+
+        def test_memory_goes_back_to_the_system(self):
+            def reserved():
+                runtime = cupy.cuda.runtime
+                pool = runtime.deviceGetDefaultMemPool(0)
+                return runtime.memPoolGetAttribute(pool, runtime.cudaMemPoolAttrReservedMemCurrent)
+
+            gc.collect()
+            pipeline = Gst.parse_launch("videotestsrc ! cuvupload ! cudaflowtvl1 ! fakesink")
+            pipeline.set_state(Gst.State.PAUSED)
+            pipeline.get_state(Gst.CLOCK_TIME_NONE)
+            self.assertGreater(reserved(), 0)
+            pipeline.set_state(Gst.State.NULL)
+            self.assertEqual(reserved(), 0)
 
         def test_managed_memory(self):
             array = cupy.ndarray((H, 64, 4), "u1", cupy.cuda.malloc_managed(H * 64 * 4))

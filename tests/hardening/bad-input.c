@@ -115,6 +115,65 @@ test_crop_meta (void)
   }
 }
 
+/* The crop has been applied, so a second element must not meet it again. */
+static void
+test_crop_meta_is_not_passed_on (void)
+{
+  static const char *const filters[] = { "cudawarp",
+    "cuvconvert ! video/x-raw(" CUV_CAPS_FEATURE "),format=RGB" };
+  CuvImageDesc whole = cuv_image_desc (CUV_FORMAT_RGBA, 40, 30),
+               part = cuv_image_desc (CUV_FORMAT_RGBA, 20, 10);
+  g_autoptr (Picture) in = picture_new_random (&whole, 1);
+  g_autoptr (GstCaps) caps = harness_caps (&part);
+
+  for (guint i = 0; i < G_N_ELEMENTS (filters); i++) {
+    g_autoptr (GstHarness) h = harness_new ("%s ! cuvdownload", filters[i]);
+
+    gst_harness_set_src_caps (h, cuv_caps_with_feature (caps, CUV_CAPS_FEATURE));
+    g_assert_cmpint (
+        gst_harness_push (h, cropped_buffer (in, &(GstVideoRectangle){ 6, 4, 20, 10 })), ==,
+        GST_FLOW_OK);
+
+    g_autoptr (Picture) out = harness_pull (h);
+    g_assert_cmpfloat (picture_get (out, 1, 0, 0), ==, picture_get (in, 1, 6, 4));
+  }
+}
+
+/* Interlaced 4:2:0 has its chroma rows rounded up. */
+static void
+test_interlacing_starts_mid_stream (void)
+{
+  g_autoptr (GstHarness) h = harness_new ("cuvupload ! cuvdownload");
+
+  for (int i = 0; i < 2; i++) {
+    g_autofree char *text =
+        g_strconcat ("video/x-raw,format=I420,width=32,height=22,interlace-mode=",
+            i ? "interleaved" : "progressive", NULL);
+    GstCaps *caps = gst_caps_from_string (text);
+    GstVideoInfo video;
+
+    gst_video_info_from_caps (&video, caps);
+    gst_harness_set_src_caps (h, caps);
+
+    g_autoptr (GstBuffer) out =
+        gst_harness_push_and_pull (h, gst_buffer_new_allocate (NULL, video.size, NULL));
+    g_assert_cmpuint (gst_buffer_get_size (out), ==, video.size);
+  }
+}
+
+static void
+test_a_warp_leaves_scaling_to_the_converter (void)
+{
+#define LARGE \
+  MOVING_SOURCE " num-buffers=1 ! video/x-raw,format=GRAY8,width=64,height=48 ! cuvupload"
+#define SHRINK \
+  " ! cuvconvert ! video/x-raw(" CUV_CAPS_FEATURE "),width=32,height=24 ! fakesink name=sink"
+  g_autofree char *scaled = pipeline_output (LARGE SHRINK);
+  g_autofree char *warped = pipeline_output (LARGE " ! cudawarp" SHRINK);
+
+  g_assert_cmpstr (warped, ==, scaled);
+}
+
 /* None of the frames has a timestamp, either. */
 static void
 test_gaps (void)
@@ -222,6 +281,10 @@ main (int argc, char **argv)
   g_test_add_func ("/missing-flow-is-named", test_missing_flow_is_named);
   g_test_add_func ("/interlaced", test_interlaced);
   g_test_add_func ("/crop-meta", test_crop_meta);
+  g_test_add_func ("/crop-meta-is-not-passed-on", test_crop_meta_is_not_passed_on);
+  g_test_add_func ("/interlacing-starts-mid-stream", test_interlacing_starts_mid_stream);
+  g_test_add_func (
+      "/a-warp-leaves-scaling-to-the-converter", test_a_warp_leaves_scaling_to_the_converter);
   g_test_add_func ("/gaps", test_gaps);
   g_test_add_func ("/system-memory-under-cuda-caps", test_system_memory_under_cuda_caps);
   g_test_add_func ("/oversized-frames-are-refused", test_oversized_frames_are_refused);

@@ -226,12 +226,31 @@ test_other_sizes (void)
   assert_message (unsized, "*no picture size*320x240*image_width*");
 }
 
+static void
+test_sections (void)
+{
+  static const char nested[] = SIZE
+      "note: \"it\\'s mine\"\ndistortion_model: equidistant\ncam:\n  K: [" K "]\n  D: [" D "]\n";
+  static const char two[] = "K: [" K "]\nD: [" D "]\nright:\n  K: [" K "]\n";
+  g_autoptr (GError) error = NULL;
+  CuvCalibration c;
+
+  read_bytes (nested, strlen (nested), &c, &error);
+  g_assert_no_error (error);
+  g_assert_cmpint (c.width, ==, 640);
+  g_assert_cmpint (c.model, ==, CUV_LENS_FISHEYE);
+
+  g_assert_false (read_bytes (two, strlen (two), &c, &error));
+  g_assert_nonnull (strstr (error->message, "one camera"));
+}
+
 int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
   g_test_add_func ("/saved-again", test_saved_again);
   g_test_add_func ("/other-writers", test_other_writers);
+  g_test_add_func ("/sections", test_sections);
   g_test_add_func ("/broken", test_broken);
   g_test_add_func ("/huge-or-no-file", test_huge_or_no_file);
   g_test_add_func ("/truncated", test_truncated);

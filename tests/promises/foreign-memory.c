@@ -5,6 +5,7 @@
 
 typedef struct {
   GstMemory memory;
+  GObject *owner; /* upstream has a GstCudaContext here */
   CUcontext context;
   void *device, *host;
   int cpu_maps;
@@ -51,9 +52,18 @@ memory_free (GstAllocator *allocator, GstMemory *memory)
 }
 
 static void
+get_device_id (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_uint (value, 0);
+}
+
+static void
 foreign_allocator_class_init (ForeignAllocatorClass *klass)
 {
   GST_ALLOCATOR_CLASS (klass)->free = memory_free;
+  G_OBJECT_CLASS (klass)->get_property = get_device_id;
+  g_object_class_install_property (G_OBJECT_CLASS (klass), 1,
+      g_param_spec_uint ("cuda-device-id", NULL, NULL, 0, 1, 0, G_PARAM_READABLE));
 }
 
 static void
@@ -75,6 +85,7 @@ foreign_buffer_new (CUcontext context, const Picture *picture)
 
   gst_buffer_extract_dup (pixels, 0, gst_buffer_get_size (pixels), &self->host, &size);
   gst_memory_init (&self->memory, 0, allocator, NULL, size, 0, 0, size);
+  self->owner = G_OBJECT (allocator);
   self->context = context;
   if (context) {
     CUstream stream;

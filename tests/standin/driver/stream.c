@@ -144,6 +144,25 @@ cuStreamGetCtx (CUstream stream, CUcontext *context)
 }
 
 CUresult
+cuThreadExchangeStreamCaptureMode (int *mode)
+{
+  static _Thread_local int current;
+  int previous = current;
+
+  current = *mode;
+  *mode = previous;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamSynchronize (CUstream stream)
+{
+  ENTER_STREAM (stream);
+  sync_stream (stream);
+  return CUDA_SUCCESS;
+}
+
+CUresult
 cuStreamDestroy (CUstream stream)
 {
   ENTER_STREAM (stream);
