@@ -87,4 +87,9 @@ WARP_KERNEL (tvl1_warp_zero, TVL1_FETCH_ZERO)
 WARP_KERNEL (tvl1_warp_copy, TVL1_FETCH_COPY)
 WARP_KERNEL (tvl1_warp_resize, TVL1_FETCH_RESIZE)
 WARP_KERNEL (tvl1_warp_median, TVL1_FETCH_MEDIAN)
-WARP_KERNEL (tvl1_warp_guided_median, TVL1_FETCH_GUIDED_MEDIAN)
+
+/* The bounds hold it to the 128 registers a thread that a Nano allows. */
+CUV_KERNEL (tvl1_warp_guided_median, Tvl1WarpArgs, THREADS, 2)
+{
+  warp (args, TVL1_FETCH_GUIDED_MEDIAN);
+}
