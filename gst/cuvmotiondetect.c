@@ -191,7 +191,8 @@ cuv_motion_detect_process (CuvFilter *filter, GstBuffer *inbuf, GstBuffer *outbu
   GST_OBJECT_UNLOCK (self);
 
   /* The lane may keep a reference to what it reads, and the metas need a writable buffer. */
-  g_autoptr (GstBuffer) input = inbuf == outbuf ? gst_buffer_copy (inbuf) : gst_buffer_ref (inbuf);
+  g_autoptr (GstBuffer) input =
+      inbuf == outbuf ? cuv_buffer_copy_detached (inbuf) : gst_buffer_ref (inbuf);
   if (!cuv_filter_read_flow_frame (filter, input, &frame, &flow, error))
     return GST_FLOW_ERROR;
 

@@ -20,3 +20,19 @@ cuv_nvcodec_can_have_upload (void)
   gst_version (&major, &minor, &micro, &nano);
   return minor >= 20;
 }
+
+/* A shallow copy that leaves @buffer writable. In 1.28 a plain one can hold a reference to it. */
+static inline GstBuffer *
+cuv_buffer_copy_detached (GstBuffer *buffer)
+{
+  GstBuffer *copy = gst_buffer_copy (buffer);
+  gpointer state = NULL;
+  GstMeta *meta;
+
+  do
+    meta = gst_buffer_iterate_meta_filtered (copy, &state, GST_PARENT_BUFFER_META_API_TYPE);
+  while (meta && ((GstParentBufferMeta *) meta)->buffer != buffer);
+  if (meta)
+    gst_buffer_remove_meta (copy, meta);
+  return copy;
+}
