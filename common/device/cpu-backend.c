@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 typedef struct {
   GThread *thread;
@@ -23,7 +24,7 @@ typedef struct {
 typedef struct {
   GMutex lock;
   GCond passed;
-  gint64 time;
+  struct timespec time;
 } Signal;
 
 static gpointer
@@ -129,7 +130,7 @@ signal_task (const void *args, int first, int end)
   Signal *signal = event->handle;
 
   g_mutex_lock (&signal->lock);
-  signal->time = g_get_monotonic_time ();
+  clock_gettime (CLOCK_MONOTONIC, &signal->time);
   g_atomic_int_set (&event->done, TRUE);
   g_cond_broadcast (&signal->passed);
   g_mutex_unlock (&signal->lock);
@@ -191,7 +192,8 @@ cpu_event_elapsed_ms (CuvEvent *start, CuvEvent *end)
 {
   const Signal *from = start->handle, *to = end->handle;
 
-  return (double) (to->time - from->time) / 1000;
+  return 1e3 * (double) (to->time.tv_sec - from->time.tv_sec) +
+      1e-6 * (double) (to->time.tv_nsec - from->time.tv_nsec);
 }
 
 static void *
