@@ -53,7 +53,8 @@ check_gstreamer() {
 }
 
 gst-1.14() { use_oldest_stack; check_gstreamer 1.14; }
-gst-1.20() { use_gstreamer 1.20; check_gstreamer 1.20; }
+# Without gst-plugins-good, whose pngdec reads the real frames.
+gst-1.20() { use_gstreamer 1.20; CUV_TEST_DATA=/nonexistent check_gstreamer 1.20; }
 gst-1.24() { use_gstreamer 1.24 gst-plugins-good=1.24; check_gstreamer 1.24; }
 gst-1.28() { use_gstreamer 1.28 gst-plugins-good=1.28; check_gstreamer 1.28; }
 

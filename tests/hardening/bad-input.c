@@ -21,7 +21,7 @@ test_missing_upload_is_named (void)
   g_autoptr (GstElementFactory) jpeg = gst_element_factory_find ("jpegenc");
   const char *const sources[] = { "videotestsrc", "videotestsrc ! queue",
     "videotestsrc ! videoconvert", "videotestsrc ! video/x-raw,format=GRAY8",
-    jpeg ? "videotestsrc ! jpegenc ! decodebin" : "videotestsrc ! decodebin",
+    jpeg ? "videotestsrc ! jpegenc ! decodebin" : "videotestsrc ! identity",
     "videotestsrc ! cuvupload ! cuvdownload" };
 
   for (guint s = 0; s < G_N_ELEMENTS (sources); s++) {
