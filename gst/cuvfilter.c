@@ -174,8 +174,8 @@ cuv_filter_prepare_output_buffer (GstBaseTransform *trans, GstBuffer *inbuf, Gst
     return PARENT_CLASS->prepare_output_buffer (trans, inbuf, outbuf);
 
   if (!self->pool)
-    self->pool = cuv_pool_new (
-        self->stream, &self->out_info, CUV_POOL_BUFFERS + self->downstream_buffers, &error);
+    self->pool = cuv_pool_new (self->stream, &self->out_info,
+        CUV_FILTER_GET_CLASS (self)->pool_buffers + self->downstream_buffers, &error);
   if (!self->pool || !(*outbuf = cuv_pool_acquire (self->pool, &error))) {
     cuv_element_post_error (self, error);
     return GST_FLOW_ERROR;
@@ -287,6 +287,7 @@ cuv_filter_class_init (CuvFilterClass *klass)
   object_class->get_property = cuv_filter_get_property;
   cuv_station_install_properties (object_class);
 
+  klass->pool_buffers = CUV_POOL_BUFFERS;
   trans_class->start = cuv_filter_start;
   trans_class->stop = cuv_filter_stop;
   trans_class->set_caps = cuv_filter_set_caps;

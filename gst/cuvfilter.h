@@ -47,6 +47,9 @@ typedef struct {
   /* Whether process() leaves each row to its field. Otherwise interlaced video is refused. */
   gboolean takes_interlaced;
 
+  /* The buffers that the source pad's pool starts with. CUV_POOL_BUFFERS by default. */
+  guint pool_buffers;
+
   /* Describes an output that is not video. By default out_info comes from the caps. */
   void (*describe_output) (CuvFilter *filter, CuvFrameInfo *info);
 

@@ -111,7 +111,7 @@ cuv_flow_tvl1_configure (CuvFilter *filter, GError **error)
 
   if (!self->flows)
     self->flows = cuv_pool_new (filter->stream, &info,
-        CUV_POOL_BUFFERS * (params.direction == CUV_TVL1_BOTH ? 2 : 1), error);
+        CUV_POOL_FEWEST_BUFFERS * (params.direction == CUV_TVL1_BOTH ? 2 : 1), error);
   return self->flows != NULL;
 }
 

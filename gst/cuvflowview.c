@@ -217,6 +217,7 @@ cuv_flow_view_filter_class_init (CuvFlowViewFilterClass *klass)
   cuv_element_class_add_pads (klass, CUV_DEVICE_CAPS, COLOR_CAPS "; " GRAY_CAPS);
 
   GST_BASE_TRANSFORM_CLASS (klass)->transform_caps = cuv_flow_view_filter_transform_caps;
+  filter_class->pool_buffers = CUV_POOL_FEWEST_BUFFERS; /* the flow before it is the slow part */
   filter_class->configure = cuv_flow_view_filter_configure;
   filter_class->release = cuv_flow_view_filter_release;
   filter_class->restart = cuv_flow_view_filter_restart;

@@ -158,6 +158,8 @@ cuv_upload_class_init (CuvUploadClass *klass)
   trans_class->before_transform = cuv_upload_before_transform;
   trans_class->prepare_output_buffer = cuv_upload_prepare_output_buffer;
   CUV_FILTER_CLASS (klass)->takes_interlaced = TRUE;
+  /* One more, for the frames that an overloaded flow drops while it is at work on two. */
+  CUV_FILTER_CLASS (klass)->pool_buffers = CUV_POOL_FEWEST_BUFFERS + 1;
   CUV_FILTER_CLASS (klass)->process = cuv_upload_process;
 }
 

@@ -15,6 +15,9 @@ G_BEGIN_DECLS
 /* The buffers that a pool needs so that a producer never waits for the one it gets. */
 #define CUV_POOL_BUFFERS (CUV_FRAMES_IN_FLIGHT + 1)
 
+/* The fewest with which it still writes one frame while the last is being read. */
+#define CUV_POOL_FEWEST_BUFFERS 2
+
 typedef struct CuvLane CuvLane;
 
 CuvLane *cuv_lane_new (CuvDevice *device, GError **error);

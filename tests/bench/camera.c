@@ -14,7 +14,7 @@
 #define BYTES ((gsize) WIDTH * HEIGHT * 2)
 #define INTERVAL_US (G_USEC_PER_SEC / 120)
 #define WARM_UP 16
-#define MAX_FRAMES 500
+#define MAX_FRAMES 400
 #define MAX_US (20 * G_USEC_PER_SEC) /* for a slow board */
 #define DRIVER_BUFFERS 4
 
@@ -140,7 +140,7 @@ bench_camera (void)
   bench_row ("Camera to texture, device and pinned memory", r.megabytes, "MB",
       bench_verdict (r.megabytes <= TARGET_MB), "beyond the contexts; target %d", TARGET_MB);
 
-  r = measure (integrated ? "device" : "mapped", NULL, pictures, MAX_FRAMES / 5);
+  r = measure (integrated ? "device" : "mapped", NULL, pictures, MAX_FRAMES / 4);
   report (integrated ? "Camera to texture, memory=device" : "Camera to texture, memory=mapped", &r,
       FALSE);
 
@@ -148,7 +148,7 @@ bench_camera (void)
     dmabufs[i] = camera_new_dmabuf (BYTES);
     gst_buffer_fill (dmabufs[i], 0, pictures[i % 2]->image.planes[0].data, BYTES);
   }
-  r = measure ("auto", dmabufs, pictures, MAX_FRAMES / 5);
+  r = measure ("auto", dmabufs, pictures, MAX_FRAMES / 4);
   report ("Camera to texture, from the driver's buffers", &r, FALSE);
   for (int i = 0; i < DRIVER_BUFFERS; i++)
     gst_buffer_unref (dmabufs[i]);

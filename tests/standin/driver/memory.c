@@ -169,6 +169,7 @@ cuMemHostRegister (void *data, gsize size, guint flags)
   Allocation *allocation = g_new (Allocation, 1);
   *allocation = (Allocation){ REGISTERED, start, size, current_context () };
   allocations = g_slist_prepend (allocations, allocation);
+  count_live (1);
   return CUDA_SUCCESS;
 }
 
@@ -186,6 +187,7 @@ cuMemHostUnregister (void *data)
   g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&lock);
   g_autofree Allocation *allocation = find_locked (a.start);
   allocations = g_slist_remove (allocations, allocation);
+  count_live (-1);
   return CUDA_SUCCESS;
 }
 
