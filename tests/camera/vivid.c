@@ -133,6 +133,9 @@ set_format (Camera *self, const char *name)
       G_TYPE_STRING, name, "width", G_TYPE_INT, WIDTH, "height", G_TYPE_INT, HEIGHT, "framerate",
       GST_TYPE_FRACTION, 60, 1, NULL);
 
+  /* Or vivid keeps the video range of the last YUV format, which no sensor has. */
+  if (format->model == CUV_MODEL_BAYER && GST_CHECK_VERSION (1, 24, 0))
+    gst_caps_set_simple (caps, "colorimetry", G_TYPE_STRING, "sRGB", NULL);
   g_object_set (self->filter, "caps", caps, NULL);
 }
 
@@ -274,6 +277,8 @@ static void
 test_formats (gconstpointer mode)
 {
   check_formats (CAMERA, mode, "YUY2 UYVY NV12 GRAY8 GRAY16_LE I420 Y42B bggr gbrg grbg rggb");
+  if (GST_CHECK_VERSION (1, 24, 0))
+    check_formats (CAMERA, mode, "bggr10le gbrg12le rggb16le");
 }
 
 static void

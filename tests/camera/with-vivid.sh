@@ -40,7 +40,7 @@ chmod +x "$work/initramfs/init"
 (cd "$work/initramfs" && find . | "$vivid/busybox" cpio -o -H newc >../initramfs.cpio 2>/dev/null)
 
 # Scanning the plugins would take minutes in there, and even reading a full registry takes seconds.
-export GST_PLUGIN_LOADING_WHITELIST=app,coreelements,cudavision,opengl,video4linux2,videoconvertscale
+export GST_PLUGIN_LOADING_WHITELIST=app,coreelements,cudavision,opengl,video4linux2
 GST_REGISTRY=$work/shared/registry.bin gst-inspect-1.0 --exists v4l2src
 {
   export -p | grep -E '^declare -x (CUV_|GST_|G_|LD_LIBRARY_PATH=|PATH=)'
