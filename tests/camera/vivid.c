@@ -410,7 +410,7 @@ test_overload (gconstpointer mode)
 {
   g_autoptr (Camera) self = camera_new (CAMERA, mode,
       "memory=mapped ! cudaflowtvl1 name=flow downscale=8 warps=1 iterations=1 ! "
-      "identity sleep-time=10000" /* a burst of frames would not be dropped */);
+      "cudaflowview ! identity sleep-time=10000" /* a burst of frames would not be dropped */);
   g_autoptr (GstQuery) latency = gst_query_new_latency ();
   GstClockTime least;
   gboolean live;
