@@ -13,8 +13,10 @@
 /* Rows then start on a memory sector. */
 #define PITCH_ALIGN 8
 
-/* The radius of the filter against aliasing, in pixels of the smaller picture. */
-#define SHRINK_RADIUS 1.0
+/* The radius of the filter against aliasing, in pixels of the smaller picture. The large levels
+ * need their detail. In the small ones, what aliases of a regular pattern is all that there is to
+ * match, and would leave the flow whole periods out. */
+#define SHRINK_RADIUS(level) ((level) < 3 ? 1.0 : 1.5)
 
 /* How the iterations find a picture's structure. This lambda ties u to the picture completely. */
 static const CuvTvl1Params structure_params = {
@@ -224,7 +226,7 @@ add_levels (const Tvl1Plan *plan, int slot, GArray *steps)
       add_shrink (steps, levels[l - 1], levels[l], (Tvl1Map){ { ratio, ratio } }, 1);
     else
       add_shrink (steps, levels[l - 1], levels[l], map_between (levels[l], levels[l - 1]),
-          SHRINK_RADIUS * ratio);
+          SHRINK_RADIUS (l) * ratio);
   }
 }
 

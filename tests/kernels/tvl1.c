@@ -368,6 +368,27 @@ test_wide_motion (void)
 }
 
 static void
+test_chessboard (void)
+{
+  if (skip_if_emulated ())
+    return;
+
+  g_autoptr (FlowScene) scene = flow_scene_shift (320, 240, 3, -2);
+
+  for (int i = 0; i < 320 * 240; i++) {
+    int x = i % 320, y = i / 320;
+
+    picture_set (scene->frames[0], 0, x, y, (x / 16 + y / 16) % 2 ? 204 : 51);
+    picture_set (scene->frames[1], 0, x, y, ((x + 32 - 3) / 16 + (y + 2) / 16) % 2 ? 204 : 51);
+  }
+  for (CuvTvl1Quality q = CUV_TVL1_QUALITY_FAST; q <= CUV_TVL1_QUALITY_ACCURATE; q++) {
+    CuvTvl1Params params = cuv_tvl1_params (q);
+
+    g_assert_cmpfloat (flow_scene_error (test_stream (), &params, scene), <, 0.5);
+  }
+}
+
+static void
 test_backward (void)
 {
   g_autoptr (FlowScene) scene = flow_scene_shift (50, 40, 1.5, 1);
@@ -510,6 +531,7 @@ main (int argc, char **argv)
   g_test_add_func ("/8k", test_8k);
   g_test_add_func ("/long-motion", test_long_motion);
   g_test_add_func ("/wide-motion", test_wide_motion);
+  g_test_add_func ("/chessboard", test_chessboard);
   g_test_add_func ("/backward", test_backward);
   g_test_add_func ("/downscale", test_downscale);
   g_test_add_func ("/warm-start", test_warm_start);
