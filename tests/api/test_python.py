@@ -77,7 +77,7 @@ class AnyLibrary:
 
     def test_flow_has_its_sign_and_units(self):
         y, x = np.mgrid[:H, :W]
-        run = self.start(new_source("GRAY32F"), "cudaflowtvl1")
+        run = self.start(new_source("GRAY32F"), "cudaflowtvl1 quality=fast")
         first, second = (
             run(
                 self.put((0.5 + 0.2 * np.sin((x - u) / 4) + 0.2 * np.sin((y - v) / 5)).astype("f4"))
