@@ -282,10 +282,10 @@ cuv_memory_is_mapped (GstMemory *memory)
 }
 
 gboolean
-cuv_memory_is_busy (GstMemory *memory)
+cuv_memory_is_being_read (GstMemory *memory)
 {
   return CUV_IS_ALLOCATOR (memory->allocator) &&
-      !cuv_storage_is_idle (((CuvMemory *) memory)->storage);
+      cuv_storage_is_being_read (((CuvMemory *) memory)->storage);
 }
 
 guint8 *

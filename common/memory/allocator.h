@@ -39,8 +39,8 @@ const CuvBlock *cuv_memory_block (GstMemory *memory);
 /* Whether @memory is ours, and from an allocator that is mapped. */
 gboolean cuv_memory_is_mapped (GstMemory *memory);
 
-/* Whether work on a device has yet to finish with @memory. FALSE if that is not one of ours. */
-gboolean cuv_memory_is_busy (GstMemory *memory);
+/* Whether work on a device has yet to finish reading @memory. FALSE if that is not one of ours. */
+gboolean cuv_memory_is_being_read (GstMemory *memory);
 
 /* cuv_storage_begin() and cuv_storage_end() for one of our memories on @stream's device.
  * Returns the address of its first byte, for work on @stream. */

@@ -47,7 +47,7 @@ cuv_pool_acquire_idle (GstBufferPoolClass *parent_class, GstBufferPool *pool, Gs
     GstFlowReturn ret = parent_class->acquire_buffer (pool, buffer, params);
 
     if (ret != GST_FLOW_OK || *buffer == oldest || passed == MAX_PASSED_OVER ||
-        !cuv_memory_is_busy (gst_buffer_peek_memory (*buffer, 0)))
+        !cuv_memory_is_being_read (gst_buffer_peek_memory (*buffer, 0)))
       return ret;
     if (!oldest)
       oldest = *buffer;

@@ -22,7 +22,7 @@ GstBuffer *cuv_pool_acquire (CuvPool *pool, GError **error);
 void cuv_pool_clear (CuvPool **pool);
 
 /* An acquire_buffer() over that of @parent_class, which passes over buffers that a device is still
- * using if it can. Behind a slow consumer that drops frames, the oldest is not the first free. */
+ * reading if it can. Behind a slow consumer that drops frames, the oldest is not the first free. */
 GstFlowReturn cuv_pool_acquire_idle (GstBufferPoolClass *parent_class, GstBufferPool *pool,
     GstBuffer **buffer, GstBufferPoolAcquireParams *params);
 

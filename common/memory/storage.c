@@ -155,14 +155,15 @@ cuv_storage_block (const CuvStorage *self)
 }
 
 gboolean
-cuv_storage_is_idle (CuvStorage *self)
+cuv_storage_is_being_read (CuvStorage *self)
 {
+  gboolean pending = FALSE;
+
   g_mutex_lock (&self->lock);
-  gboolean idle = cuv_event_is_done (self->write);
-  for (guint i = 0; idle && i < self->reads->len; i++)
-    idle = cuv_event_is_done (self->reads->pdata[i]);
+  for (guint i = 0; !pending && i < self->reads->len; i++)
+    pending = !cuv_event_is_done (self->reads->pdata[i]);
   g_mutex_unlock (&self->lock);
-  return idle;
+  return pending;
 }
 
 void

@@ -27,8 +27,8 @@ void cuv_storage_free (CuvStorage *storage);
 
 const CuvBlock *cuv_storage_block (const CuvStorage *storage);
 
-/* Whether every user has finished. */
-gboolean cuv_storage_is_idle (CuvStorage *storage);
+/* Whether a read has yet to finish. */
+gboolean cuv_storage_is_being_read (CuvStorage *storage);
 
 /* Orders @stream after the last write and, for CUV_ACCESS_WRITE, after the reads as well. */
 void cuv_storage_begin (CuvStorage *storage, CuvAccess access, CuvStream *stream);

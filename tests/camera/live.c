@@ -88,8 +88,15 @@ test_overload_drops_frames (gconstpointer memory)
   TestGate *gate = camera_hold (h->element, "flow");
   guint64 allocations = cuv_process_counters ().values[CUV_COUNTER_ALLOCATIONS];
   gint64 start = g_get_monotonic_time ();
+  TestGate *upload = NULL;
 
   for (int i = 0; i < OVERLOAD; i++) {
+    /* Nor when a frame comes before the last has been copied. */
+    if (i == 10)
+      upload = camera_hold (h->element, "upload");
+    if (i == 12)
+      test_gate_open (upload);
+
     g_autoptr (GstBuffer) out = capture (h, WARM_UP + i);
 
     g_assert_cmpint (out != NULL, ==, i < 2);
