@@ -7,7 +7,6 @@
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 typedef struct {
   GThread *thread;
@@ -24,7 +23,7 @@ typedef struct {
 typedef struct {
   GMutex lock;
   GCond passed;
-  struct timespec time;
+  gint64 time;
 } Signal;
 
 static gpointer
@@ -130,7 +129,7 @@ signal_task (const void *args, int first, int end)
   Signal *signal = event->handle;
 
   g_mutex_lock (&signal->lock);
-  clock_gettime (CLOCK_MONOTONIC, &signal->time);
+  signal->time = g_get_monotonic_time ();
   g_atomic_int_set (&event->done, TRUE);
   g_cond_broadcast (&signal->passed);
   g_mutex_unlock (&signal->lock);
@@ -192,8 +191,7 @@ cpu_event_elapsed_ms (CuvEvent *start, CuvEvent *end)
 {
   const Signal *from = start->handle, *to = end->handle;
 
-  return 1e3 * (double) (to->time.tv_sec - from->time.tv_sec) +
-      1e-6 * (double) (to->time.tv_nsec - from->time.tv_nsec);
+  return (double) (to->time - from->time) / 1000;
 }
 
 static void *
