@@ -53,8 +53,12 @@ check_gstreamer() {
 }
 
 gst-1.14() { use_oldest_stack; check_gstreamer 1.14; }
-# Without gst-plugins-good, whose pngdec reads the real frames.
-gst-1.20() { use_gstreamer 1.20; CUV_TEST_DATA=/nonexistent check_gstreamer 1.20; }
+gst-1.20() {
+  use_gstreamer 1.20
+  unset CUV_TEST_DATA # there is no gst-plugins-good, whose pngdec reads the real frames
+  export LD_PRELOAD=libc.so.6 # this libgstcheck has a clock_gettime() that always says 0
+  check_gstreamer 1.20
+}
 gst-1.24() { use_gstreamer 1.24 gst-plugins-good=1.24; check_gstreamer 1.24; }
 gst-1.28() { use_gstreamer 1.28 gst-plugins-good=1.28; check_gstreamer 1.28; }
 

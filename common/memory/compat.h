@@ -21,7 +21,7 @@ cuv_nvcodec_can_have_upload (void)
   return minor >= 20;
 }
 
-/* A shallow copy that leaves @buffer writable. In 1.28 a plain one can hold a reference to it. */
+/* A shallow copy that leaves @buffer writable. Since 1.24 a plain one may keep it referenced. */
 static inline GstBuffer *
 cuv_buffer_copy_detached (GstBuffer *buffer)
 {

@@ -53,6 +53,13 @@ test_interlaced (void)
 {
 #define FIELDS MOVING_SOURCE " num-buffers=3 ! video/x-raw,format=YUY2,width=32,height=32"
 #define LABEL(mode) " ! capssetter caps=video/x-raw,interlace-mode=" mode
+  g_autoptr (GstElementFactory) setter = gst_element_factory_find ("capssetter");
+
+  if (!setter) {
+    g_test_skip ("needs capssetter, of gst-plugins-good");
+    return;
+  }
+
   g_autofree char *plain = pipeline_output (FIELDS " ! fakesink name=sink");
   g_autofree char *moved = pipeline_output (
       FIELDS LABEL ("interleaved") " ! cuvupload ! cuvdownload ! fakesink name=sink");
