@@ -66,10 +66,7 @@ if get_option('b_sanitize') != 'none'
     # GStreamer's plugin scanner has to load our plugin, and ASan with it, after it has started.
     # Some other plugins do not survive that.
     'GST_PLUGIN_LOADING_WHITELIST': 'gstreamer:gst-plugins-base:gst-plugins-good:gst-cudavision',
-    'ASAN_OPTIONS': ':'.join(['verify_asan_link_order=0', 'allocator_may_return_null=1',
-      # Suppressions need whole stacks, and the system's libraries have no frame pointers.
-      'fast_unwind_on_malloc=0', 'malloc_context_size=12']),
-    'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
+    'ASAN_OPTIONS': ':'.join(['verify_asan_link_order=0', 'allocator_may_return_null=1']),
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
     'G_SLICE': 'always-malloc',
   }

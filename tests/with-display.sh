@@ -12,8 +12,8 @@ shift
 # shellcheck disable=SC2086 # it is a command with its arguments
 set -- ${MESON_EXE_WRAPPER:-} "$@"
 
-# OpenGL drivers leak, and ASan's exact unwinder hangs under Mesa.
-export ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0:fast_unwind_on_malloc=1"
+# OpenGL drivers leak.
+export ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0"
 
 if [ "$kind" = gpu ]; then
     if [ -z "${DISPLAY:-}${WAYLAND_DISPLAY:-}${GST_GL_WINDOW:-}" ]; then

@@ -4,12 +4,15 @@
 #include <math.h>
 
 #include "common/device/parallel.h"
+#include "tests/support/leaks.h"
 
 void
 harness_init (int *argc, char ***argv)
 {
   test_init (argc, argv);
+  __lsan_disable (); /* the registry scan leaks an object */
   gst_init (NULL, NULL);
+  __lsan_enable ();
 }
 
 gboolean

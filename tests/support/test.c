@@ -4,6 +4,13 @@
 #include <stdlib.h>
 
 #include "common/device/kernel.h"
+#include "tests/support/leaks.h"
+
+#ifdef __SANITIZE_ADDRESS__
+/* GLib leaks as it starts, so leaks count only from test_init(). Suppressions would need whole
+ * stacks, which make the tests ten times slower. */
+__attribute__ ((used, section (".preinit_array"))) static void (*at_start) (void) = __lsan_disable;
+#endif
 
 static CuvDevice *device;
 
@@ -13,6 +20,7 @@ test_init (int *argc, char ***argv)
   g_autoptr (GError) error = NULL;
 
   g_test_init (argc, argv, NULL);
+  __lsan_enable ();
   g_setenv ("CUV_BACKEND", "cpu", FALSE);
 
   device = cuv_device_open (CUV_DEVICE_AUTO, NULL, &error);
