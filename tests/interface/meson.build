@@ -1,4 +1,4 @@
-if meson.is_cross_build()
+if meson.is_cross_build() or get_option('b_sanitize') != 'none'
   subdir_done()
 endif
 
@@ -7,3 +7,6 @@ subjects = [executable('elements', 'elements.c', dependencies: gst_deps), libcuv
 
 test('interface', python, args: [record, 'check', subjects], suite: 'cpu', env: backends['cpu'])
 run_target('update-interface', command: [python, record, 'update', subjects], env: backends['cpu'])
+
+test('docs', with_display, args: ['virtual', system_python.full_path(), files('test_docs.py')],
+  suite: 'reference', env: backends['cpu'], depends: plugin, timeout: 600)
