@@ -31,7 +31,7 @@ test('promises', find_program('sh'), args: ['-c', unless_no_driver, promises], s
 audit = executable('audit', 'audit.c', link_with: watch_lib, dependencies: [gst_deps, private_dep])
 
 source = 'videotestsrc ! video/x-raw,format=NV12,width=1280,height=720 ! cuvupload'
-branch = 't. ! cudadilate kernel-width=41 kernel-height=41 ! fakesink async=false'
+branch = 't. ! cudadilate shape=ellipse kernel-width=101 kernel-height=101 ! fakesink async=false'
 foreach name, line : {
   'flow-dilate-warp': source + ' ! cudaflowtvl1 ! cudadilate ! cudawarp ! cudaglsink sync=false',
   'flow-view': source + ' ! cudaflowtvl1 ! cudaflowview ! cudaglsink sync=false',
