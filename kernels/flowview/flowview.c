@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/flowview/flowview.h"
 
-#include "common/device/kernel.h"
 #include "kernels/convert/convert.h"
 #include "kernels/flowview/flowview-cpu.h"
 #include "kernels/flowview/flowview-math.h"
+#include "kernels/step.h"
 
 /* Without a floor, tracking would blow the noise of a still scene up to full colour. */
 #define LEAST_TRACKED 1.0f
@@ -22,10 +22,7 @@ typedef enum {
   N_STEPS
 } Step;
 
-static const struct {
-  const char *kernel;
-  CuvRowsFunc on_cpu;
-} steps[N_STEPS] = {
+static const CuvStep steps[N_STEPS] = {
   { "flow_view_measure", flow_view_cpu_measure },
   { "flow_view_paint", flow_view_cpu_paint },
   { "flow_view_arrows", flow_view_cpu_arrows },
@@ -33,7 +30,7 @@ static const struct {
 
 struct CuvFlowView {
   CuvStream *stream;
-  CuvKernel *kernels[N_STEPS]; /* NULL on the CPU */
+  CuvStep steps[N_STEPS];
   CuvConvert *to_rgba;
   CuvBlock *tracked; /* one float, which the host never reads */
   gboolean has_tracked;
@@ -61,29 +58,21 @@ has_scale (CuvFlowViewMode mode)
 CuvFlowView *
 cuv_flow_view_new (CuvStream *stream, const CuvImageDesc *frame, GError **error)
 {
-  CuvDevice *device = cuv_stream_device (stream);
   CuvImageDesc rgba = cuv_image_desc (CUV_FORMAT_RGBA, frame->width, frame->height);
   g_autoptr (CuvFlowView) self = g_new0 (CuvFlowView, 1);
 
   self->stream = cuv_stream_ref (stream);
   if (!(self->to_rgba = cuv_convert_new (stream, frame, &rgba, error)) ||
-      !(self->tracked = cuv_block_new (stream, CUV_BLOCK_DEVICE, sizeof (float), error)))
+      !(self->tracked = cuv_block_new (stream, CUV_BLOCK_DEVICE, sizeof (float), error)) ||
+      !cuv_steps_load (self->steps, steps, N_STEPS, stream, &cuv_module_flowview, error))
     return NULL;
-
-  for (int i = 0; cuv_device_info (device)->is_cuda && i < N_STEPS; i++) {
-    if (!(self->kernels[i] = cuv_kernel_get (device, &cuv_module_flowview, steps[i].kernel, error)))
-      return NULL;
-  }
   return g_steal_pointer (&self);
 }
 
 static void
 enqueue (CuvFlowView *self, Step step, const FlowViewArgs *args, CuvLaunch launch, int rows)
 {
-  if (self->kernels[step])
-    cuv_stream_launch (self->stream, self->kernels[step], &launch, args);
-  else
-    cuv_stream_run_rows (self->stream, steps[step].on_cpu, rows, args, sizeof *args);
+  cuv_step_run (&self->steps[step], self->stream, launch, rows, args, sizeof *args);
 }
 
 void
