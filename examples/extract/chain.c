@@ -133,8 +133,14 @@ send_caps (Chain *self, GstCaps *caps)
     return TRUE;
 
   gst_caps_replace (&self->caps, caps);
+
+  /* The filters refuse fields. Take an interlaced frame for one picture. */
+  g_autoptr (GstCaps) progressive = gst_caps_copy (caps);
+  gst_structure_remove_fields (
+      gst_caps_get_structure (progressive, 0), "interlace-mode", "field-order", NULL);
+
   gst_segment_init (&segment, GST_FORMAT_TIME);
-  return gst_pad_send_event (self->input, gst_event_new_caps (caps)) &&
+  return gst_pad_send_event (self->input, gst_event_new_caps (progressive)) &&
       gst_pad_send_event (self->input, gst_event_new_segment (&segment));
 }
 

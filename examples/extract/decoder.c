@@ -12,9 +12,13 @@
 #include "examples/extract/pipeline.h"
 #include "examples/extract/truncation.h"
 
+#define GIF "image/gif"
 #define IN_SYSTEM "video/x-raw"
 #define ON_GPU "video/x-raw(memory:CUDAMemory),format=NV12"
 #define FRAMES_AHEAD 4
+
+/* Frames that a sound file may lack, such as the placeholders of packed B-frames. */
+#define SLACK_FRAMES 4
 
 /* On a pad of decodebin: the name of the element factory that it would have decoded it with. */
 #define FACTORY_KEY "cuv-extract-factory"
@@ -33,14 +37,17 @@ typedef enum {
 typedef struct {
   GstElement *source;
   GPtrArray *frame_files; /* NULL for a video file */
-  gboolean may_use_nvdec, has_ended;
+  const char *path;
+  gboolean may_use_nvdec, has_jumped, has_ended;
   guint delivered;
-  GstClockTime position;
+  GstClockTime position, frame_time;
   gint64 duration; /* 0 or less if unknown */
 
   /* The streaming threads write these, atomically. */
   GstPad *pad;
   gboolean is_nvdec;
+  gboolean skips_damage; /* the demuxer does, without a word, but knows the true duration */
+  gboolean has_other_track; /* which may be the one that has that duration */
   GQuark unknown_type;
   int coded; /* the frames that NVDEC has been given to show */
 
@@ -182,9 +189,11 @@ on_autoplug_select (
     return AUTOPLUG_SKIP;
   }
 
-  /* A playlist would reach for the network. */
-  if (strstr (klass, "Adaptive"))
+  /* A playlist would reach for the network, and libav's GIF decoder hangs. */
+  if (strstr (klass, "Adaptive") || gst_structure_has_name (gst_caps_get_structure (caps, 0), GIF))
     return AUTOPLUG_SKIP;
+  if (g_str_equal (name, "matroskademux") || g_str_equal (name, "avidemux"))
+    g_atomic_int_set (&self->input.skips_damage, TRUE);
   if (!strstr (klass, "Decoder") || strstr (klass, "Demux"))
     return AUTOPLUG_TRY;
   if (strstr (klass, "Video") || strstr (klass, "Image"))
@@ -197,6 +206,7 @@ on_unknown_type (GstElement *bin, GstPad *pad, GstCaps *caps, Decoder *self)
 {
   const char *type = gst_structure_get_name (gst_caps_get_structure (caps, 0));
 
+  g_atomic_int_set (&self->input.has_other_track, TRUE);
   if (!g_str_has_prefix (type, "audio/"))
     g_atomic_int_compare_and_exchange (&self->input.unknown_type, 0, g_quark_from_string (type));
 }
@@ -224,8 +234,10 @@ on_pad_added (GstElement *bin, GstPad *pad, Decoder *self)
   const char *factory = g_object_get_data (G_OBJECT (pad), FACTORY_KEY);
 
   if (!caps || !(factory || gst_structure_has_name (gst_caps_get_structure (caps, 0), IN_SYSTEM)) ||
-      !g_atomic_pointer_compare_and_exchange (&self->input.pad, NULL, pad))
+      !g_atomic_pointer_compare_and_exchange (&self->input.pad, NULL, pad)) {
+    g_atomic_int_set (&self->input.has_other_track, TRUE);
     return;
+  }
 
   link_codec (self, gst_object_ref (pad), caps, factory);
   if (decoder_is_nvdec (self))
@@ -323,7 +335,10 @@ explain (Input *input, GError **error)
 
   if (type && !g_atomic_pointer_get (&input->pad)) {
     g_clear_error (error);
-    if (g_str_has_prefix (type, "video/") || g_str_has_prefix (type, "image/"))
+    if (g_str_equal (type, GIF))
+      g_set_error_literal (error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED,
+          "GIF is not supported. Convert it to a video, or to a folder of PNG frames");
+    else if (g_str_has_prefix (type, "video/") || g_str_has_prefix (type, "image/"))
       g_set_error (error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED,
           "No decoder takes %s. Install GStreamer's libav, good, bad and ugly plugins", type);
     else
@@ -340,6 +355,7 @@ gboolean
 decoder_open (
     Decoder *self, const Video *video, GPtrArray *files, gboolean may_use_nvdec, GError **error)
 {
+  self->input.path = video->path;
   self->input.may_use_nvdec = may_use_nvdec;
   if ((!self->pipeline && !start_pipeline (self, error)) ||
       !(video->is_folder ? open_frames (self, files, error) : open_file (self, video->path, error)))
@@ -352,21 +368,41 @@ decoder_open (
   return FALSE;
 }
 
+/* Whether frames are missing between the last one and @time. */
+static gboolean
+lacks_frames_before (const Input *input, GstClockTime time)
+{
+  return g_atomic_int_get (&input->skips_damage) && input->delivered > 0 &&
+      GST_CLOCK_TIME_IS_VALID (time) && GST_CLOCK_TIME_IS_VALID (input->position) &&
+      GST_CLOCK_TIME_IS_VALID (input->frame_time) && input->frame_time > 0 &&
+      time > input->position + (SLACK_FRAMES + 1) * input->frame_time;
+}
+
 static gboolean
 accept_frame (Input *input, GstSample *sample, GError **error)
 {
   GstBuffer *buffer = gst_sample_get_buffer (sample);
   const GstSegment *segment = gst_sample_get_segment (sample);
   GstClockTime time = GST_BUFFER_PTS (buffer);
+  GstClockTime position = segment->format == GST_FORMAT_TIME
+      ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, time)
+      : GST_CLOCK_TIME_NONE;
 
   if (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_CORRUPTED) ||
       (input->frame_files && time != input->delivered * GST_SECOND))
     return FAIL (error, "It is damaged");
 
+  /* No error: a variable frame rate looks just the same. */
+  if (!input->has_jumped && (input->has_jumped = lacks_frames_before (input, position)))
+    g_printerr ("%s: %s: Warning: time jumps by %.1f s after frame %u. Unless its frame rate "
+                "varies, it is damaged.\n",
+        g_get_prgname (), input->path, (double) (position - input->position) / GST_SECOND,
+        input->delivered - 1);
+
   if (input->delivered++ == 0 && !input->frame_files)
     gst_pad_query_duration (input->pad, GST_FORMAT_TIME, &input->duration);
-  if (segment->format == GST_FORMAT_TIME)
-    input->position = gst_segment_to_stream_time (segment, GST_FORMAT_TIME, time);
+  input->position = position;
+  input->frame_time = GST_BUFFER_DURATION (buffer);
   return TRUE;
 }
 
@@ -377,7 +413,9 @@ accept_end (Input *input, GError **error)
   guint expected =
       input->frame_files ? input->frame_files->len : (guint) g_atomic_int_get (&input->coded);
 
-  if (input->delivered < expected)
+  if (input->delivered < expected ||
+      (input->duration > 0 && !g_atomic_int_get (&input->has_other_track) &&
+          lacks_frames_before (input, (GstClockTime) input->duration)))
     return FAIL (error, "It is damaged");
   if (input->delivered == 0)
     return FAIL (error, "It has no frames");

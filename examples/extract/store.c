@@ -6,9 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "examples/extract/error.h"
+
+/* In a marker that was once one of denseflow's. */
+#define DENSEFLOW_GROUP "denseflow"
 
 struct Store {
   const Options *options;
@@ -181,10 +185,54 @@ has_file (const Store *self, int index)
   return g_file_test (path, G_FILE_TEST_EXISTS);
 }
 
-static char *
-recorded (const Store *self, const char *key)
+static gboolean
+has_every_file (const Store *self, int count)
 {
-  return g_key_file_get_string (self->marker, self->group, key, NULL) ?: g_strdup ("");
+  g_autoptr (GDir) dir = g_dir_open (self->folder, 0, NULL);
+  int found = 0;
+
+  for (const char *name; dir && (name = g_dir_read_name (dir));)
+    found += is_of_series (self, name);
+  return found == count * (self->prefixes[1] ? 2 : 1);
+}
+
+static gboolean
+is_same_file (const char *a, const char *b)
+{
+  struct stat first, second;
+
+  return stat (a, &first) == 0 && stat (b, &second) == 0 && first.st_dev == second.st_dev &&
+      first.st_ino == second.st_ino;
+}
+
+static char *
+recorded (const Store *self, const char *group, const char *key)
+{
+  return g_key_file_get_string (self->marker, group, key, NULL) ?: g_strdup ("");
+}
+
+/* Every series in a folder must come from one video, or from the frames in that folder. */
+static gboolean
+check_owner (const Store *self, const Video *video, GError **error)
+{
+  g_auto (GStrv) groups = g_key_file_get_groups (self->marker, NULL);
+
+  if (!g_file_test (self->folder, G_FILE_TEST_IS_DIR) || is_same_file (video->path, self->folder))
+    return TRUE;
+
+  for (char **group = groups; *group; group++) {
+    g_autofree char *source = recorded (self, *group, "source");
+    g_autofree char *fingerprint = recorded (self, *group, "fingerprint");
+    g_autofree char *path = g_uri_unescape_string (source, NULL);
+
+    if (*source && !g_str_equal (fingerprint, self->fingerprint) &&
+        !g_str_equal (source, self->source) && !(path && is_same_file (path, self->folder)))
+      return FAIL (error,
+          "%s holds the output of another video, %s. Rename one, choose another -o, or delete that "
+          "folder",
+          self->folder, source);
+  }
+  return TRUE;
 }
 
 /* Sets is_finished, or refuses to replace what the marker records. */
@@ -197,34 +245,37 @@ consult_marker (Store *self, const Video *video, GError **error)
   if (!g_file_get_contents (self->marker_path, &text, &size, NULL))
     return TRUE;
 
-  /* denseflow's markers are empty. */
-  if (size == 0) {
-    self->is_finished = !self->options->force && video->is_listed && has_file (self, 0);
+  /* denseflow's markers are empty, and vouch for whichever series we have no record of. */
+  if (size == 0)
+    g_key_file_set_boolean (self->marker, DENSEFLOW_GROUP, "finished", TRUE);
+  else
+    g_key_file_load_from_data (self->marker, text, size, G_KEY_FILE_NONE, NULL);
+
+  if (!check_owner (self, video, error))
+    return FALSE;
+  if (!has_file (self, 0))
+    return TRUE;
+
+  int count = g_key_file_get_integer (self->marker, self->group, "count", NULL);
+  if (count <= 0) {
+    self->is_finished = !self->options->force && video->is_listed &&
+        g_key_file_has_group (self->marker, DENSEFLOW_GROUP) &&
+        !g_key_file_has_group (self->marker, self->group);
     return TRUE;
   }
 
-  g_key_file_load_from_data (self->marker, text, size, G_KEY_FILE_NONE, NULL);
-  int count = g_key_file_get_integer (self->marker, self->group, "count", NULL);
-  if (count <= 0 || !has_file (self, 0))
-    return TRUE;
-
-  g_autofree char *source = recorded (self, "source"), *settings = recorded (self, "settings");
-  g_autofree char *fingerprint = recorded (self, "fingerprint");
+  g_autofree char *settings = recorded (self, self->group, "settings");
+  g_autofree char *fingerprint = recorded (self, self->group, "fingerprint");
   gboolean same_video = g_str_equal (fingerprint, self->fingerprint);
   gboolean same_settings = g_str_equal (settings, self->settings);
 
-  if (!same_video && !g_str_equal (source, self->source))
-    return FAIL (error,
-        "%s holds the output of another video, %s. Rename one, choose another -o, or delete that "
-        "folder",
-        self->folder, source);
   if (self->options->force)
     return TRUE;
   if (!same_settings && video->is_listed)
     return FAIL (error, "%s was extracted with %s, not %s. Use those, or replace it with -f",
         self->folder, settings, self->settings);
 
-  self->is_finished = same_video && same_settings && has_file (self, count - 1);
+  self->is_finished = same_video && same_settings && has_every_file (self, count);
   return TRUE;
 }
 
@@ -244,6 +295,12 @@ store_open (const Options *options, const Video *video, const GPtrArray *files, 
   self->settings = describe_settings (options);
   name_series (self);
 
+  if (options->step == 0 && is_same_file (video->path, self->folder)) {
+    g_set_error (error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED,
+        "Writing its frames to %s would replace them. Choose another -o, or give -s=1 for flow",
+        self->folder);
+    return NULL;
+  }
   if (!(self->fingerprint = video_fingerprint (files, error)) ||
       !lock_name (self, video->name, error) || !consult_marker (self, video, error))
     return NULL;
@@ -310,6 +367,10 @@ gboolean
 store_commit (Store *self, int count, GError **error)
 {
   g_key_file_remove_group (self->marker, self->group, NULL);
+
+  /* If this is cut short, denseflow's word must not stand for it. */
+  if (g_key_file_has_group (self->marker, DENSEFLOW_GROUP))
+    g_key_file_set_integer (self->marker, self->group, "count", 0);
   if (!save_marker (self, error) || !make_parent (self->folder, error) ||
       !(g_file_test (self->folder, G_FILE_TEST_IS_DIR) ? merge (self, count, error)
                                                        : move (self->staging, self->folder, error)))

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib/gstdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -223,7 +224,8 @@ video_files (const Video *self, GError **error)
   return files;
 }
 
-/* The start, the middle and the end of a file: of the first, the middle and the last one. */
+/* The start, the middle and the end of a file: of the first, the middle and the last one.
+ * And the size of each. */
 char *
 video_fingerprint (const GPtrArray *files, GError **error)
 {
@@ -249,6 +251,13 @@ video_fingerprint (const GPtrArray *files, GError **error)
     g_autofree char *sizes = g_strdup_printf ("%u %lld ", files->len, (long long) size);
     g_checksum_update (sum, (guchar *) sizes, -1);
     g_checksum_update (sum, sample, length);
+  }
+
+  for (guint i = 0; i < files->len; i++) {
+    GStatBuf status;
+    gint64 size = GINT64_TO_LE (g_stat (files->pdata[i], &status) == 0 ? status.st_size : -1);
+
+    g_checksum_update (sum, (guchar *) &size, sizeof size);
   }
   return g_strdup (g_checksum_get_string (sum));
 }

@@ -119,6 +119,35 @@ class Failures(clips.Case):
         self.extract("good.mp4", *FLOW, "-o=alone")
         self.assertEqual(contents("out/good"), contents("alone/good"))
 
+    def test_frames_that_a_demuxer_skips(self) -> None:
+        data = Path(write_video("v.mkv", frames(60), "MJPG")).read_bytes()
+        self.assertNotIn("Warning", self.extract("v.mkv"))
+
+        start, third = data.index(b"\xff\xd8", len(data) // 3) - 20, len(data) // 3
+        Path("gap.mkv").write_bytes(data[:start] + bytes(third) + data[start + third :])
+        self.assertIn("gap.mkv: Warning: time jumps", self.extract("gap.mkv"))
+        Path("end.mkv").write_bytes(data[:start].ljust(len(data), b"\0"))
+        self.extract("end.mkv", status=1)
+
+    def test_frames_are_not_written_over_themselves(self) -> None:
+        self.extract(write_video("v.mp4", frames(3)))
+        before = contents("out/v")
+        self.assertIn("would replace them", self.extract("out/v", "--ns=16", status=1))
+        self.assertEqual(contents("out/v"), before)
+        self.assertIn("2 flows", self.extract("out/v", *FLOW))
+
+    def test_one_folder_holds_one_video(self) -> None:
+        self.extract(write_video("a/v.mp4", frames(3)))
+        other = write_video("b/v.mp4", frames(4, 1))
+        self.assertIn("another video", self.extract(other, *FLOW, status=1))
+
+    def test_interlaced_video(self) -> None:
+        clips.gst_launch(
+            "videotestsrc num-buffers=3 ! video/x-raw,format=I420,width=32,height=32,"
+            "interlace-mode=interleaved ! matroskamux ! filesink location=v.mkv"
+        )
+        self.assertIn("2 flows", self.extract("v.mkv", *FLOW))
+
     def test_sound_is_ignored(self) -> None:
         for muxer in ("qtmux", "qtmux fragment-duration=99", "matroskamux streamable=1", "avimux"):
             with self.subTest(muxer):
@@ -188,6 +217,9 @@ class Resuming(clips.Case):
         self.assertIn("2 extracted", self.extract("list.txt", *FLOW))
         self.assertEqual(names("out/1"), sorted(flow_names(2) + flow_names(3, "_p2")))
 
+        os.remove("out/0/flow_y_00001.jpg")
+        self.assertIn("1 extracted", self.extract("list.txt", *FLOW))
+
         os.rename("in", "moved")
         self.assertIn("0 extracted", self.extract(write_list("moved/0.mp4"), *FLOW))
         self.assertIn("1 extracted", self.extract("moved/0.mp4", *FLOW, "-b=20"))
@@ -198,6 +230,9 @@ class Resuming(clips.Case):
             Path(path).touch()
         self.assertIn("in/0.mp4: already done", self.extract(collection(2), *FLOW, "-v"))
         self.assertEqual(names("out/1"), flow_names(2))
+
+        self.assertIn("2 extracted", self.extract("list.txt"))
+        self.assertIn("0 extracted", self.extract("list.txt", *FLOW))
 
 
 class Sharing(clips.Case):
