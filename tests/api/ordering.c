@@ -52,10 +52,15 @@ test_reader_is_ordered_both_ways (void)
   g_object_unref (frame);
   gst_buffer_unref (buffer);
 
+  /* The pool prefers its other buffers, so keep those. */
+  g_autoptr (GstBufferList) kept = gst_buffer_list_new ();
   for (gboolean reused = FALSE; !reused;) {
     harness_push (h, other);
-    g_autoptr (GstBuffer) next = gst_harness_pull (h);
+
+    GstBuffer *next = gst_harness_pull (h);
     reused = address_of (next) == (CUdeviceptr) image.planes[0].data;
+    gst_buffer_list_add (kept, next);
+    g_assert_cmpuint (gst_buffer_list_length (kept), <, 10);
   }
   g_usleep (GRACE_US);
   g_assert_true (standin_release (app_stream ()));

@@ -127,8 +127,11 @@ test_every_pair_of_formats (void)
   g_autoptr (Picture) rgb = picture_new (&rgb_desc);
   g_autoptr (GstHarness) h = harness_new ("cuvupload ! cuvconvert");
 
-  for (int i = 0; i < 3 * 13 * 7; i++)
-    picture_set (rgb, i % 3, i / 3 % 13, i / 39, 30 + 2 * (i / 3));
+  for (int i = 0; i < 3 * 13 * 7; i++) {
+    int pixel = i / 3;
+
+    picture_set (rgb, i % 3, pixel % 13, pixel / 13, 30 + 2 * pixel);
+  }
 
   for (int i = 0; i < CUV_N_PICTURE_FORMATS * CUV_N_PICTURE_FORMATS; i++) {
     CuvImageDesc from = cuv_image_desc (i % CUV_N_PICTURE_FORMATS, 13, 7);

@@ -111,8 +111,8 @@ test_pixels (void)
   for (int i = 0; i < WIDTH * HEIGHT; i++) {
     int x = i % WIDTH, y = i / WIDTH;
 
-    picture_set (flow, 0, x, y, x - WIDTH / 2);
-    picture_set (flow, 1, x, y, y - HEIGHT / 2);
+    picture_set (flow, 0, x, y, x - (WIDTH - 1) / 2.0);
+    picture_set (flow, 1, x, y, y - (HEIGHT - 1) / 2.0);
   }
   for (guint i = 0; i < 2 * G_N_ELEMENTS (odd); i++)
     picture_set (flow, i % 2, i, 0, odd[i / 2]);
@@ -201,7 +201,8 @@ test_arrows (void)
 {
   static const double nothing[] = { 0, 0.5, NAN, INFINITY, 2e9 };
 
-  for (double angle = 0.1; angle < 2 * G_PI; angle += 0.7) {
+  for (int turn = 0; turn < 9; turn++) {
+    double angle = 0.1 + 0.7 * turn;
     Ink full = measure_arrow (10 * cos (angle), 10 * sin (angle));
     Ink half = measure_arrow (5 * cos (angle), 5 * sin (angle));
     Ink huge = measure_arrow (1e8 * cos (angle), 1e8 * sin (angle));

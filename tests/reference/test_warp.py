@@ -6,8 +6,9 @@ import unittest
 from pathlib import Path
 
 import cv2
-import launch
 import numpy as np
+
+import launch
 
 SIZE = (640, 480)
 CAMERA = np.array([[520.5, 0, 318.25], [0, 522.75, 242.5], [0, 0, 1]])
@@ -36,7 +37,9 @@ def read_through(matrix):
 
 def optimal_view(distortion, alpha):
     """Older OpenCVs, 4.6 among them, take the picture to be a pixel larger than it is."""
-    is_old = abs(cv2.getOptimalNewCameraMatrix(CAMERA, np.zeros(4), SIZE, 0)[0] - CAMERA).max() > 0.1
+    is_old = (
+        abs(cv2.getOptimalNewCameraMatrix(CAMERA, np.zeros(4), SIZE, 0)[0] - CAMERA).max() > 0.1
+    )
     size = tuple(n - int(is_old) for n in SIZE)
     return cv2.getOptimalNewCameraMatrix(CAMERA, distortion, size, alpha, SIZE)[0]
 
