@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Rings that move two pixels to the left in each frame. */
-#define EXAMPLE_SOURCE "videotestsrc pattern=zone-plate kx2=20 ky2=20 horizontal-speed=2"
+#define EXAMPLE_SOURCE "videotestsrc pattern=zone-plate kx2=5 ky2=5 horizontal-speed=2"
 
 #define EXAMPLE_CUDA(call) \
   do { \

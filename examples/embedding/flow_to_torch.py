@@ -11,7 +11,7 @@ import cudavision
 import torch
 from gi.repository import Gst
 
-RINGS = "videotestsrc pattern=zone-plate kx2=20 ky2=20 horizontal-speed=2 num-buffers=30"
+RINGS = "videotestsrc pattern=zone-plate kx2=5 ky2=5 horizontal-speed=2 num-buffers=30"
 
 
 def main(source: str) -> None:
