@@ -182,6 +182,15 @@ cuv_station_stop (CuvStation *self)
   GST_INFO_OBJECT (self->element, "%" GST_PTR_FORMAT, stats);
 }
 
+static gboolean
+is_flushing (GstPad *pad)
+{
+  GST_OBJECT_LOCK (pad);
+  gboolean flushing = GST_PAD_IS_FLUSHING (pad);
+  GST_OBJECT_UNLOCK (pad);
+  return flushing;
+}
+
 gboolean
 cuv_station_query (
     CuvStation *self, GstBaseTransformClass *parent, GstPadDirection direction, GstQuery *query)
@@ -189,6 +198,11 @@ cuv_station_query (
   GstBaseTransform *trans = GST_BASE_TRANSFORM (self->element);
   GstQueryType type = GST_QUERY_TYPE (query);
   gboolean answered;
+
+  /* Unlike buffers, queries still reach a pad that has been deactivated, while the lane is freed.
+   */
+  if (GST_QUERY_IS_SERIALIZED (query) && direction == GST_PAD_SINK && is_flushing (trans->sinkpad))
+    return FALSE;
 
   /* This is how a camera asks for all its buffers, which it needs to change its format. */
   if ((type == GST_QUERY_DRAIN || type == GST_QUERY_ALLOCATION) && self->lane)
@@ -236,7 +250,7 @@ cuv_station_sink_event (CuvStation *self, GstBaseTransformClass *parent, GstEven
   /* A seek can come while the device is opening. That must not reach the source as not-negotiated:
    * a flushing pad does not keep the caps, and is sent them again. */
   return parent->sink_event (trans, event) ||
-      (type == GST_EVENT_CAPS && GST_PAD_IS_FLUSHING (trans->srcpad));
+      (type == GST_EVENT_CAPS && is_flushing (trans->srcpad));
 }
 
 /* The device is chosen before the first frame comes, so an appsrc cannot be followed. */
