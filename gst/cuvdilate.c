@@ -6,8 +6,7 @@
  * works on luma and keeps chroma.
  *
  * |[
- * gst-launch-1.0 videotestsrc ! cudaupload ! cudadilate kernel-width=15 kernel-height=15 !
- * cudaglsink
+ * gst-launch-1.0 videotestsrc ! cudaupload ! cudadilate kernel-width=15 ! cudaglsink
  * ]|
  */
 #include "gst/cuvdilate.h"

@@ -241,7 +241,10 @@ cuv_filter_transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *outb
 
   cuv_station_begin_frame (&self->station, inbuf);
   GstFlowReturn ret = process (self, inbuf, outbuf, &error);
-  return cuv_station_end_frame (&self->station, error) ? ret : GST_FLOW_ERROR;
+
+  if (!cuv_station_end_frame (&self->station, ret != CUV_FLOW_KEPT, error))
+    return GST_FLOW_ERROR;
+  return ret == CUV_FLOW_KEPT ? GST_FLOW_OK : ret;
 }
 
 static GstFlowReturn

@@ -6,6 +6,7 @@
 #include <gst/base/gstbasetransform.h>
 
 #include "common/memory/pool.h"
+#include "gst/fields.h"
 #include "gst/flowchoice.h"
 #include "gst/handover.h"
 
@@ -14,6 +15,9 @@ G_BEGIN_DECLS
 /* The flags of a property that may change at any time. */
 #define CUV_PARAM_LIVE \
   (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING | GST_PARAM_CONTROLLABLE)
+
+/* From process(): the frame is kept, and is counted when it goes out. */
+#define CUV_FLOW_KEPT GST_FLOW_CUSTOM_SUCCESS_1
 
 #define CUV_TYPE_FILTER (cuv_filter_get_type ())
 #define CUV_FILTER(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUV_TYPE_FILTER, CuvFilter))
@@ -65,7 +69,7 @@ typedef struct {
 
   /* Enqueues one frame's work on filter->stream, reaching the buffers through filter->lane.
    * After gst_base_transform_set_in_place(), @outbuf is @inbuf and only its metas may change.
-   * Returns OK, GST_BASE_TRANSFORM_FLOW_DROPPED, or ERROR with @error set. */
+   * Returns OK, CUV_FLOW_KEPT, GST_BASE_TRANSFORM_FLOW_DROPPED, or ERROR with @error set. */
   GstFlowReturn (*process) (CuvFilter *filter, GstBuffer *inbuf, GstBuffer *outbuf, GError **error);
 } CuvFilterClass;
 

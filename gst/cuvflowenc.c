@@ -26,10 +26,6 @@ typedef struct {
 /* The file is little-endian, and the floats are copied as they are. */
 G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
-enum {
-  PROP_DIRECTION = 1,
-};
-
 struct _CuvFlowEnc {
   CuvFilter parent;
 
@@ -85,33 +81,9 @@ cuv_flow_enc_process (CuvFilter *filter, GstBuffer *inbuf, GstBuffer *outbuf, GE
 }
 
 static void
-cuv_flow_enc_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  g_return_if_fail (id == PROP_DIRECTION);
-
-  GST_OBJECT_LOCK (object);
-  CUV_FLOW_ENC (object)->direction = g_value_get_enum (value);
-  GST_OBJECT_UNLOCK (object);
-}
-
-static void
-cuv_flow_enc_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  g_return_if_fail (id == PROP_DIRECTION);
-
-  GST_OBJECT_LOCK (object);
-  g_value_set_enum (value, CUV_FLOW_ENC (object)->direction);
-  GST_OBJECT_UNLOCK (object);
-}
-
-static void
 cuv_flow_enc_class_init (CuvFlowEncClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
-
-  object_class->set_property = cuv_flow_enc_set_property;
-  object_class->get_property = cuv_flow_enc_get_property;
-  g_object_class_install_property (object_class, PROP_DIRECTION, cuv_flow_choice_param_spec ());
+  CUV_INSTALL_FIELD (G_OBJECT_CLASS (klass), CuvFlowEnc, direction, cuv_flow_choice_param_spec ());
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA optical flow encoder",
       "Codec/Encoder/Image/Hardware", "Writes each flow field as a Middlebury .flo file",

@@ -177,16 +177,8 @@ cuv_flow_tvl1_set_property (GObject *object, guint id, const GValue *value, GPar
 
   GST_OBJECT_LOCK (self);
   CuvTvl1Params before = self->params;
-  void *target = member (&self->params, id);
 
-  if (G_VALUE_HOLDS_DOUBLE (value))
-    *(double *) target = g_value_get_double (value);
-  else if (G_VALUE_HOLDS_ENUM (value))
-    *(int *) target = g_value_get_enum (value);
-  else if (G_VALUE_HOLDS_BOOLEAN (value))
-    *(gboolean *) target = g_value_get_boolean (value);
-  else
-    *(int *) target = g_value_get_int (value);
+  cuv_field_store (member (&self->params, id), value);
   self->is_set[id] = TRUE;
 
   CuvTvl1Params defaults = cuv_tvl1_params (self->params.quality);
@@ -205,17 +197,9 @@ static void
 cuv_flow_tvl1_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   CuvFlowTvl1 *self = CUV_FLOW_TVL1 (object);
-  const void *source = member (&self->params, id);
 
   GST_OBJECT_LOCK (self);
-  if (G_VALUE_HOLDS_DOUBLE (value))
-    g_value_set_double (value, *(const double *) source);
-  else if (G_VALUE_HOLDS_ENUM (value))
-    g_value_set_enum (value, *(const int *) source);
-  else if (G_VALUE_HOLDS_BOOLEAN (value))
-    g_value_set_boolean (value, *(const gboolean *) source);
-  else
-    g_value_set_int (value, *(const int *) source);
+  cuv_field_load (member (&self->params, id), value);
   GST_OBJECT_UNLOCK (self);
 }
 

@@ -19,14 +19,6 @@
 #define COLOR_CAPS CUV_CAPS_MAKE (DEVICE_VIDEO, "RGBA")
 #define GRAY_CAPS CUV_CAPS_MAKE (DEVICE_VIDEO, "GRAY8")
 
-enum {
-  PROP_MODE = 1,
-  PROP_MAX_FLOW,
-  PROP_THRESHOLD,
-  PROP_BOUND,
-  PROP_DIRECTION,
-};
-
 struct _CuvFlowViewFilter {
   CuvFilter parent;
 
@@ -111,25 +103,7 @@ cuv_flow_view_filter_set_property (
 
   GST_OBJECT_LOCK (self);
   CuvFlowViewMode before = self->params.mode;
-  switch (id) {
-    case PROP_MODE:
-      self->params.mode = g_value_get_enum (value);
-      break;
-    case PROP_MAX_FLOW:
-      self->params.max_flow = g_value_get_float (value);
-      break;
-    case PROP_THRESHOLD:
-      self->params.threshold = g_value_get_float (value);
-      break;
-    case PROP_BOUND:
-      self->params.bound = g_value_get_float (value);
-      break;
-    case PROP_DIRECTION:
-      self->direction = g_value_get_enum (value);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
+  cuv_field_store (G_STRUCT_MEMBER_P (self, id), value);
 
   gboolean new_format = cuv_flow_view_format (self->params.mode) != cuv_flow_view_format (before);
   if (new_format)
@@ -138,34 +112,6 @@ cuv_flow_view_filter_set_property (
 
   if (new_format)
     gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (self));
-}
-
-static void
-cuv_flow_view_filter_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  CuvFlowViewFilter *self = CUV_FLOW_VIEW_FILTER (object);
-
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_MODE:
-      g_value_set_enum (value, self->params.mode);
-      break;
-    case PROP_MAX_FLOW:
-      g_value_set_float (value, self->params.max_flow);
-      break;
-    case PROP_THRESHOLD:
-      g_value_set_float (value, self->params.threshold);
-      break;
-    case PROP_BOUND:
-      g_value_set_float (value, self->params.bound);
-      break;
-    case PROP_DIRECTION:
-      g_value_set_enum (value, self->direction);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
-  GST_OBJECT_UNLOCK (self);
 }
 
 static void
@@ -183,23 +129,23 @@ install_properties (GObjectClass *object_class)
   };
   const CuvFlowViewParams defaults = CUV_FLOW_VIEW_DEFAULTS;
 
-  g_object_class_install_property (object_class, PROP_MODE,
+  CUV_INSTALL_FIELD (object_class, CuvFlowViewFilter, params.mode,
       g_param_spec_enum ("mode", "Mode", "How to draw the flow",
           g_enum_register_static ("CuvFlowViewMode", modes), defaults.mode, CUV_PARAM_LIVE));
-  g_object_class_install_property (object_class, PROP_MAX_FLOW,
+  CUV_INSTALL_FIELD (object_class, CuvFlowViewFilter, params.max_flow,
       g_param_spec_float ("max-flow", "Maximum flow",
           "The speed, in pixels per frame, that gives full colour, white or the longest arrow. "
           "0 follows the scene",
           0, G_MAXFLOAT, defaults.max_flow, CUV_PARAM_LIVE));
-  g_object_class_install_property (object_class, PROP_THRESHOLD,
+  CUV_INSTALL_FIELD (object_class, CuvFlowViewFilter, params.threshold,
       g_param_spec_float ("threshold", "Threshold",
           "The speed, in pixels per frame, above which mode=mask marks a pixel", 0, G_MAXFLOAT,
           defaults.threshold, CUV_PARAM_LIVE));
-  g_object_class_install_property (object_class, PROP_BOUND,
+  CUV_INSTALL_FIELD (object_class, CuvFlowViewFilter, params.bound,
       g_param_spec_float ("bound", "Bound",
           "The flow, in pixels per frame, that mode=flow-x and flow-y make 255. Its negative is 0",
           1.0f / 1024, CUV_MAX_SIZE, defaults.bound, CUV_PARAM_LIVE));
-  g_object_class_install_property (object_class, PROP_DIRECTION, cuv_flow_choice_param_spec ());
+  CUV_INSTALL_FIELD (object_class, CuvFlowViewFilter, direction, cuv_flow_choice_param_spec ());
 }
 
 static void
@@ -209,7 +155,6 @@ cuv_flow_view_filter_class_init (CuvFlowViewFilterClass *klass)
   CuvFilterClass *filter_class = CUV_FILTER_CLASS (klass);
 
   object_class->set_property = cuv_flow_view_filter_set_property;
-  object_class->get_property = cuv_flow_view_filter_get_property;
   install_properties (object_class);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA optical flow viewer",

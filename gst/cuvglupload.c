@@ -4,6 +4,7 @@
 #include "common/memory/producer-pool.h"
 #include "gst/admission.h"
 #include "gst/gl-target.h"
+#include "gst/recaps.h"
 #include "gst/station.h"
 #include "kernels/convert/convert.h"
 
@@ -68,31 +69,12 @@ cuv_gl_upload_stop (GstBaseTransform *trans)
   return PARENT_CLASS->stop (trans);
 }
 
-/* All but the pixel format passes through: size, frame rate, aspect ratio and so on. */
 static GstCaps *
 cuv_gl_upload_transform_caps (
     GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
-  g_autoptr (GstCaps) formats =
-      gst_pad_get_pad_template_caps (direction == GST_PAD_SINK ? trans->srcpad : trans->sinkpad);
-  GstCaps *result = gst_caps_new_empty ();
-
-  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
-    for (guint j = 0; j < gst_caps_get_size (formats); j++) {
-      const GstStructure *format = gst_caps_get_structure (formats, j);
-      g_autoptr (GstStructure) rest = gst_structure_copy (gst_caps_get_structure (caps, i));
-
-      gst_structure_set_name (rest, gst_structure_get_name (format));
-      gst_structure_remove_fields (
-          rest, "format", "colorimetry", "chroma-site", "texture-target", NULL);
-
-      GstStructure *both = gst_structure_intersect (rest, format);
-      if (both)
-        result = gst_caps_merge_structure_full (
-            result, both, gst_caps_features_copy (gst_caps_get_features (formats, j)));
-    }
-  }
-  return cuv_caps_filter (result, filter);
+  return cuv_caps_filter (
+      cuv_caps_in_formats (caps, direction == GST_PAD_SINK ? SRC_CAPS : SINK_CAPS), filter);
 }
 
 static gboolean
@@ -219,7 +201,7 @@ cuv_gl_upload_transform (GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer *o
     cuv_gl_target_write (self->target, outbuf, self->convert ? &self->rgba : &in, &error);
     warn_of_detour (self);
   }
-  return cuv_station_end_frame (&self->station, error) ? GST_FLOW_OK : GST_FLOW_ERROR;
+  return cuv_station_end_frame (&self->station, TRUE, error) ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 static gboolean

@@ -1,16 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/cuvmorphbase.h"
 
-enum {
-  PROP_SHAPE = 1,
-  PROP_KERNEL_WIDTH,
-  PROP_KERNEL_HEIGHT,
-  PROP_ANCHOR_X,
-  PROP_ANCHOR_Y,
-  PROP_ITERATIONS,
-  PROP_MASK,
-};
-
 G_DEFINE_ABSTRACT_TYPE (CuvMorphBase, cuv_morph_base, CUV_TYPE_FILTER)
 
 static void
@@ -47,61 +37,12 @@ cuv_morph_base_process (CuvFilter *filter, GstBuffer *inbuf, GstBuffer *outbuf, 
 }
 
 void
-cuv_morph_base_update (CuvMorphBase *self, int *field, int value)
-{
-  GST_OBJECT_LOCK (self);
-  if (*field != value)
-    cuv_filter_request_configure (CUV_FILTER (self));
-  *field = value;
-  GST_OBJECT_UNLOCK (self);
-}
-
-static int *
-find_field (CuvMorphBase *self, guint id)
-{
-  int *const fields[] = {
-    [PROP_SHAPE] = (int *) &self->params.shape,
-    [PROP_KERNEL_WIDTH] = &self->params.width,
-    [PROP_KERNEL_HEIGHT] = &self->params.height,
-    [PROP_ANCHOR_X] = &self->params.anchor_x,
-    [PROP_ANCHOR_Y] = &self->params.anchor_y,
-    [PROP_ITERATIONS] = &self->params.iterations,
-  };
-
-  return fields[id];
-}
-
-static void
 cuv_morph_base_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  CuvMorphBase *self = CUV_MORPH_BASE (object);
-
-  if (id != PROP_MASK) {
-    cuv_morph_base_update (self, find_field (self, id),
-        id == PROP_SHAPE ? g_value_get_enum (value) : g_value_get_int (value));
-    return;
-  }
-
-  GST_OBJECT_LOCK (self);
-  g_free (self->mask);
-  self->mask = g_value_dup_string (value);
-  cuv_filter_request_configure (CUV_FILTER (self));
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
-cuv_morph_base_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  CuvMorphBase *self = CUV_MORPH_BASE (object);
-
-  GST_OBJECT_LOCK (self);
-  if (id == PROP_MASK)
-    g_value_set_string (value, self->mask);
-  else if (id == PROP_SHAPE)
-    g_value_set_enum (value, self->params.shape);
-  else
-    g_value_set_int (value, *find_field (self, id));
-  GST_OBJECT_UNLOCK (self);
+  GST_OBJECT_LOCK (object);
+  if (cuv_field_store (G_STRUCT_MEMBER_P (object, id), value))
+    cuv_filter_request_configure (CUV_FILTER (object));
+  GST_OBJECT_UNLOCK (object);
 }
 
 static void
@@ -122,28 +63,28 @@ install_properties (GObjectClass *klass)
   };
   const CuvMorphParams defaults = CUV_MORPH_PARAMS_DEFAULT;
 
-  g_object_class_install_property (klass, PROP_SHAPE,
+  CUV_INSTALL_FIELD (klass, CuvMorphBase, params.shape,
       g_param_spec_enum ("shape", "Shape", "Shape of the kernel",
           g_enum_register_static ("CuvMorphShape", shapes), defaults.shape, CUV_PARAM_LIVE));
-  g_object_class_install_property (klass, PROP_KERNEL_WIDTH,
+  CUV_INSTALL_FIELD (klass, CuvMorphBase, params.width,
       g_param_spec_int ("kernel-width", "Kernel width", "Width of the kernel, in pixels", 1,
           CUV_MORPH_MAX_SIZE, defaults.width, CUV_PARAM_LIVE));
-  g_object_class_install_property (klass, PROP_KERNEL_HEIGHT,
+  CUV_INSTALL_FIELD (klass, CuvMorphBase, params.height,
       g_param_spec_int ("kernel-height", "Kernel height", "Height of the kernel, in pixels", 1,
           CUV_MORPH_MAX_SIZE, defaults.height, CUV_PARAM_LIVE));
-  g_object_class_install_property (klass, PROP_ANCHOR_X,
+  CUV_INSTALL_FIELD (klass, CuvMorphBase, params.anchor_x,
       g_param_spec_int ("anchor-x", "Anchor X",
           "Column of the kernel that lies on the output pixel, from 0 (-1 = the middle)",
           CUV_MORPH_CENTER, CUV_MORPH_MAX_SIZE - 1, defaults.anchor_x, CUV_PARAM_LIVE));
-  g_object_class_install_property (klass, PROP_ANCHOR_Y,
+  CUV_INSTALL_FIELD (klass, CuvMorphBase, params.anchor_y,
       g_param_spec_int ("anchor-y", "Anchor Y",
           "Row of the kernel that lies on the output pixel, from 0 (-1 = the middle)",
           CUV_MORPH_CENTER, CUV_MORPH_MAX_SIZE - 1, defaults.anchor_y, CUV_PARAM_LIVE));
-  g_object_class_install_property (klass, PROP_ITERATIONS,
+  CUV_INSTALL_FIELD (klass, CuvMorphBase, params.iterations,
       g_param_spec_int ("iterations", "Iterations",
           "Number of times that each dilation and erosion is applied", 0, CUV_MORPH_MAX_ITERATIONS,
           defaults.iterations, CUV_PARAM_LIVE));
-  g_object_class_install_property (klass, PROP_MASK,
+  CUV_INSTALL_FIELD (klass, CuvMorphBase, mask,
       g_param_spec_string ("mask", "Mask",
           "A kernel of your own, in place of shape, kernel-width and kernel-height: "
           "rows of 0 and 1 with / between them, such as 010/111/010",
@@ -157,7 +98,6 @@ cuv_morph_base_class_init (CuvMorphBaseClass *klass)
   CuvFilterClass *filter_class = CUV_FILTER_CLASS (klass);
 
   object_class->set_property = cuv_morph_base_set_property;
-  object_class->get_property = cuv_morph_base_get_property;
   object_class->finalize = cuv_morph_base_finalize;
   install_properties (object_class);
 

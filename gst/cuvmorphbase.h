@@ -29,7 +29,8 @@ typedef struct {
 GType cuv_morph_base_get_type (void);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvMorphBase, gst_object_unref)
 
-/* Sets @field of the params, and has the operator rebuilt if that changes it. */
-void cuv_morph_base_update (CuvMorphBase *self, int *field, int value);
+/* Sets a field, and has the operator rebuilt if that changes it. */
+void cuv_morph_base_set_property (
+    GObject *object, guint id, const GValue *value, GParamSpec *pspec);
 
 G_END_DECLS

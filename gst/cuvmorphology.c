@@ -13,34 +13,11 @@
 
 #define DEFAULT_OPERATION CUV_MORPH_OPEN
 
-enum {
-  PROP_OPERATION = 1,
-};
-
 struct _CuvMorphology {
   CuvMorphBase parent;
 };
 
 G_DEFINE_TYPE (CuvMorphology, cuv_morphology, CUV_TYPE_MORPH_BASE)
-
-static void
-cuv_morphology_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  CuvMorphBase *base = CUV_MORPH_BASE (object);
-
-  g_return_if_fail (id == PROP_OPERATION);
-  cuv_morph_base_update (base, (int *) &base->params.operation, g_value_get_enum (value));
-}
-
-static void
-cuv_morphology_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  g_return_if_fail (id == PROP_OPERATION);
-
-  GST_OBJECT_LOCK (object);
-  g_value_set_enum (value, CUV_MORPH_BASE (object)->params.operation);
-  GST_OBJECT_UNLOCK (object);
-}
 
 static void
 cuv_morphology_class_init (CuvMorphologyClass *klass)
@@ -55,9 +32,8 @@ cuv_morphology_class_init (CuvMorphologyClass *klass)
   };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
-  object_class->set_property = cuv_morphology_set_property;
-  object_class->get_property = cuv_morphology_get_property;
-  g_object_class_install_property (object_class, PROP_OPERATION,
+  object_class->set_property = cuv_morph_base_set_property;
+  CUV_INSTALL_FIELD (object_class, CuvMorphBase, params.operation,
       g_param_spec_enum ("operation", "Operation", "How dilation and erosion are combined",
           g_enum_register_static ("CuvMorphOperation", operations), DEFAULT_OPERATION,
           CUV_PARAM_LIVE));

@@ -21,13 +21,6 @@
 /* Motion has ended after this many frames without any, so that a pause is not two events. */
 #define QUIET_FRAMES 10
 
-enum {
-  PROP_THRESHOLD = 1,
-  PROP_MIN_AREA,
-  PROP_SUBTRACT_CAMERA,
-  PROP_DRAW,
-};
-
 typedef struct {
   GstClockTime timestamp, stream_time, running_time;
 } Moment;
@@ -207,7 +200,8 @@ cuv_motion_detect_process (CuvFilter *filter, GstBuffer *inbuf, GstBuffer *outbu
   }
 
   /* A meta is plain data, so this is one element that has to wait for the GPU. */
-  if (!cuv_event_sync (found, error) || !cuv_stream_check (filter->stream, error))
+  if (!cuv_stream_count_wait (filter->stream, CUV_COUNTER_HOST_WAITS, found, error) ||
+      !cuv_stream_check (filter->stream, error))
     return GST_FLOW_ERROR;
   attach_regions (outbuf, result);
   announce (self, outbuf, result);
@@ -223,85 +217,32 @@ cuv_motion_detect_sink_event (GstBaseTransform *trans, GstEvent *event)
 }
 
 static void
-cuv_motion_detect_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  CuvMotionDetect *self = CUV_MOTION_DETECT (object);
-
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_THRESHOLD:
-      self->params.threshold = g_value_get_float (value);
-      break;
-    case PROP_MIN_AREA:
-      self->params.min_area = g_value_get_int (value);
-      break;
-    case PROP_SUBTRACT_CAMERA:
-      self->params.subtract_camera = g_value_get_boolean (value);
-      break;
-    case PROP_DRAW:
-      self->draw = g_value_get_boolean (value);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
-cuv_motion_detect_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  CuvMotionDetect *self = CUV_MOTION_DETECT (object);
-
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_THRESHOLD:
-      g_value_set_float (value, self->params.threshold);
-      break;
-    case PROP_MIN_AREA:
-      g_value_set_int (value, self->params.min_area);
-      break;
-    case PROP_SUBTRACT_CAMERA:
-      g_value_set_boolean (value, self->params.subtract_camera);
-      break;
-    case PROP_DRAW:
-      g_value_set_boolean (value, self->draw);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
 install_properties (GObjectClass *object_class)
 {
   const CuvMotionParams defaults = CUV_MOTION_DEFAULTS;
 
-  g_object_class_install_property (object_class, PROP_THRESHOLD,
+  CUV_INSTALL_FIELD (object_class, CuvMotionDetect, params.threshold,
       g_param_spec_float ("threshold", "Threshold",
           "The speed, in pixels per frame, above which something moves", 0, G_MAXFLOAT,
           defaults.threshold, CUV_PARAM_LIVE));
-  g_object_class_install_property (object_class, PROP_MIN_AREA,
+  CUV_INSTALL_FIELD (object_class, CuvMotionDetect, params.min_area,
       g_param_spec_int ("min-area", "Minimum area", "The fewest pixels that make a region", 0,
           G_MAXINT, defaults.min_area, CUV_PARAM_LIVE));
-  g_object_class_install_property (object_class, PROP_SUBTRACT_CAMERA,
+  CUV_INSTALL_FIELD (object_class, CuvMotionDetect, params.subtract_camera,
       g_param_spec_boolean ("subtract-camera", "Subtract camera",
           "Measure motion against the background, for a camera that pans, zooms or shakes",
           defaults.subtract_camera, CUV_PARAM_LIVE));
-  g_object_class_install_property (object_class, PROP_DRAW,
+  CUV_INSTALL_FIELD (object_class, CuvMotionDetect, draw,
       g_param_spec_boolean ("draw", "Draw", "Draw a box round each region", FALSE, CUV_PARAM_LIVE));
 }
 
 static void
 cuv_motion_detect_class_init (CuvMotionDetectClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
   CuvFilterClass *filter_class = CUV_FILTER_CLASS (klass);
 
-  object_class->set_property = cuv_motion_detect_set_property;
-  object_class->get_property = cuv_motion_detect_get_property;
-  install_properties (object_class);
+  install_properties (G_OBJECT_CLASS (klass));
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA motion detector",
       "Filter/Analyzer/Video/Hardware", "Finds moving regions in optical flow", CUV_AUTHOR);

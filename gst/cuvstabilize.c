@@ -23,14 +23,6 @@
 /* For the latency, where the caps give no rate. */
 #define ASSUMED_FPS 25
 
-enum {
-  PROP_SMOOTHING = 1,
-  PROP_LOOKAHEAD,
-  PROP_ZOOM,
-  PROP_MAX_SHIFT,
-  PROP_TRIPOD,
-};
-
 struct _CuvStabilizeFilter {
   CuvFilter parent;
 
@@ -90,11 +82,8 @@ cuv_stabilize_filter_process (CuvFilter *filter, GstBuffer *held, GstBuffer *out
       return GST_FLOW_ERROR;
     cuv_stabilize_push (self->stabilize, &frame);
   }
-  if (outbuf == self->incoming) {
-    /* It is counted when it goes out. */
-    cuv_stream_count (filter->stream, CUV_COUNTER_FRAMES, (guint64) -1);
-    return GST_FLOW_OK;
-  }
+  if (outbuf == self->incoming)
+    return CUV_FLOW_KEPT;
 
   GST_OBJECT_LOCK (self);
   CuvStabilizeParams params = self->params;
@@ -265,87 +254,30 @@ cuv_stabilize_filter_query (GstBaseTransform *trans, GstPadDirection direction, 
 }
 
 static void
-cuv_stabilize_filter_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  CuvStabilizeFilter *self = CUV_STABILIZE_FILTER (object);
-
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_SMOOTHING:
-      self->params.smoothing = g_value_get_int (value);
-      break;
-    case PROP_LOOKAHEAD:
-      self->lookahead = g_value_get_int (value);
-      break;
-    case PROP_ZOOM:
-      self->params.zoom = g_value_get_double (value);
-      break;
-    case PROP_MAX_SHIFT:
-      self->params.max_shift = g_value_get_int (value);
-      break;
-    case PROP_TRIPOD:
-      self->params.tripod = g_value_get_boolean (value);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
-cuv_stabilize_filter_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  CuvStabilizeFilter *self = CUV_STABILIZE_FILTER (object);
-
-  GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_SMOOTHING:
-      g_value_set_int (value, self->params.smoothing);
-      break;
-    case PROP_LOOKAHEAD:
-      g_value_set_int (value, self->lookahead);
-      break;
-    case PROP_ZOOM:
-      g_value_set_double (value, self->params.zoom);
-      break;
-    case PROP_MAX_SHIFT:
-      g_value_set_int (value, self->params.max_shift);
-      break;
-    case PROP_TRIPOD:
-      g_value_set_boolean (value, self->params.tripod);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
-  GST_OBJECT_UNLOCK (self);
-}
-
-static void
 install_properties (GObjectClass *object_class)
 {
   const CuvStabilizeParams defaults = CUV_STABILIZE_DEFAULTS;
 
-  g_object_class_install_property (object_class, PROP_SMOOTHING,
+  CUV_INSTALL_FIELD (object_class, CuvStabilizeFilter, params.smoothing,
       g_param_spec_int ("smoothing", "Smoothing",
           "Smooth the camera's path over this many frames on either side (0 = not at all)", 0,
           CUV_STABILIZE_MAX_FRAMES, defaults.smoothing, CUV_PARAM_LIVE));
-  g_object_class_install_property (object_class, PROP_LOOKAHEAD,
+  CUV_INSTALL_FIELD (object_class, CuvStabilizeFilter, lookahead,
       g_param_spec_int ("lookahead", "Lookahead",
           "The later frames to wait for (0 = live). Beyond smoothing, they steady the start of a "
           "shot",
           0, CUV_STABILIZE_MAX_FRAMES, DEFAULT_LOOKAHEAD,
           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY));
-  g_object_class_install_property (object_class, PROP_ZOOM,
+  CUV_INSTALL_FIELD (object_class, CuvStabilizeFilter, params.zoom,
       g_param_spec_double ("zoom", "Zoom",
           "Enlarge the picture by this factor, to hide its moving edges", 1, 4, defaults.zoom,
           CUV_PARAM_LIVE));
-  g_object_class_install_property (object_class, PROP_MAX_SHIFT,
+  CUV_INSTALL_FIELD (object_class, CuvStabilizeFilter, params.max_shift,
       g_param_spec_int ("max-shift", "Maximum shift",
           "The farthest that any pixel is moved, before the zoom (-1 = a tenth of the shorter "
           "side)",
           CUV_STABILIZE_AUTO_SHIFT, G_MAXINT, defaults.max_shift, CUV_PARAM_LIVE));
-  g_object_class_install_property (object_class, PROP_TRIPOD,
+  CUV_INSTALL_FIELD (object_class, CuvStabilizeFilter, params.tripod,
       g_param_spec_boolean ("tripod", "Tripod",
           "Hold the view still, as far as max-shift allows, instead of smoothing its path",
           defaults.tripod, CUV_PARAM_LIVE));
@@ -354,13 +286,10 @@ install_properties (GObjectClass *object_class)
 static void
 cuv_stabilize_filter_class_init (CuvStabilizeFilterClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
   CuvFilterClass *filter_class = CUV_FILTER_CLASS (klass);
 
-  object_class->set_property = cuv_stabilize_filter_set_property;
-  object_class->get_property = cuv_stabilize_filter_get_property;
-  install_properties (object_class);
+  install_properties (G_OBJECT_CLASS (klass));
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA video stabiliser",
       "Filter/Effect/Video/Hardware", "Removes camera shake, by optical flow", CUV_AUTHOR);

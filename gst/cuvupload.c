@@ -23,14 +23,10 @@ typedef enum {
   MEMORY_MAPPED,
 } Memory;
 
-enum {
-  PROP_MEMORY = 1,
-};
-
 struct _CuvUpload {
   CuvFilter parent;
 
-  gint memory; /* a Memory; atomic */
+  Memory memory; /* under the object lock */
 };
 
 G_DEFINE_TYPE (CuvUpload, cuv_upload, CUV_TYPE_FILTER)
@@ -46,7 +42,9 @@ cuv_upload_transform_caps (
 static gboolean
 wants_mapped (CuvUpload *self)
 {
-  Memory memory = g_atomic_int_get (&self->memory);
+  GST_OBJECT_LOCK (self);
+  Memory memory = self->memory;
+  GST_OBJECT_UNLOCK (self);
 
   if (memory == MEMORY_AUTO)
     return cuv_device_info (cuv_stream_device (self->parent.stream))->integrated;
@@ -115,18 +113,6 @@ cuv_upload_process (CuvFilter *filter, GstBuffer *inbuf, GstBuffer *outbuf, GErr
 }
 
 static void
-cuv_upload_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  g_atomic_int_set (&CUV_UPLOAD (object)->memory, g_value_get_enum (value));
-}
-
-static void
-cuv_upload_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  g_value_set_enum (value, g_atomic_int_get (&CUV_UPLOAD (object)->memory));
-}
-
-static void
 cuv_upload_class_init (CuvUploadClass *klass)
 {
   static const GEnumValue memories[] = {
@@ -135,12 +121,9 @@ cuv_upload_class_init (CuvUploadClass *klass)
     { MEMORY_MAPPED, "In the pinned memory that the source wrote to", "mapped" },
     { 0 },
   };
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
 
-  object_class->set_property = cuv_upload_set_property;
-  object_class->get_property = cuv_upload_get_property;
-  g_object_class_install_property (object_class, PROP_MEMORY,
+  CUV_INSTALL_FIELD (G_OBJECT_CLASS (klass), CuvUpload, memory,
       g_param_spec_enum ("memory", "Memory",
           "Where kernels read the frames that come in this element's pool. Others are always "
           "copied",

@@ -43,25 +43,6 @@ struct _CuvWarpFilter {
   double lens_alpha; /* what `lens` was made for; NaN if it was not */
 };
 
-enum {
-  PROP_MATRIX = 1,
-  PROP_SOURCE_POINTS,
-  PROP_TARGET_POINTS,
-  PROP_ANGLE,
-  PROP_SCALE,
-  PROP_TRANSLATE_X,
-  PROP_TRANSLATE_Y,
-  PROP_INVERSE,
-  PROP_MODE,
-  PROP_INTERPOLATION,
-  PROP_BORDER,
-  PROP_BORDER_COLOR,
-  PROP_CALIBRATION_FILE,
-  PROP_LENS_MODEL,
-  PROP_ALPHA,
-  N_PROPERTIES,
-};
-
 G_DEFINE_TYPE (CuvWarpFilter, cuv_warp_filter, CUV_TYPE_FILTER)
 
 /* The same size is preferred, and any other will do. */
@@ -205,70 +186,34 @@ cuv_warp_filter_process (CuvFilter *filter, GstBuffer *inbuf, GstBuffer *outbuf,
   return GST_FLOW_OK;
 }
 
-/* Where each property is kept. Its type says how. */
-#define FIELD(name) G_STRUCT_OFFSET (CuvWarpFilter, name)
-static const glong fields[N_PROPERTIES] = {
-  [PROP_MATRIX] = FIELD (settings.geometry.matrix),
-  [PROP_SOURCE_POINTS] = FIELD (settings.geometry.source_points),
-  [PROP_TARGET_POINTS] = FIELD (settings.geometry.target_points),
-  [PROP_ANGLE] = FIELD (settings.geometry.angle),
-  [PROP_SCALE] = FIELD (settings.geometry.scale),
-  [PROP_TRANSLATE_X] = FIELD (settings.geometry.translate_x),
-  [PROP_TRANSLATE_Y] = FIELD (settings.geometry.translate_y),
-  [PROP_INVERSE] = FIELD (settings.geometry.inverse),
-  [PROP_MODE] = FIELD (settings.mode),
-  [PROP_INTERPOLATION] = FIELD (settings.interpolation),
-  [PROP_BORDER] = FIELD (settings.border),
-  [PROP_BORDER_COLOR] = FIELD (settings.border_color),
-  [PROP_CALIBRATION_FILE] = FIELD (calibration_file),
-  [PROP_LENS_MODEL] = FIELD (settings.lens_model),
-  [PROP_ALPHA] = FIELD (settings.alpha),
-};
-
 static void
 cuv_warp_filter_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  gpointer field = G_STRUCT_MEMBER_P (object, fields[id]);
+  CuvWarpFilter *self = CUV_WARP_FILTER (object);
+  gpointer field = G_STRUCT_MEMBER_P (self, id);
 
-  GST_OBJECT_LOCK (object);
-  if (GST_VALUE_HOLDS_ARRAY (value)) {
+  GST_OBJECT_LOCK (self);
+  if (GST_VALUE_HOLDS_ARRAY (value))
     *(CuvNumbers *) field = cuv_numbers_from_value (value);
-  } else if (G_VALUE_HOLDS_DOUBLE (value)) {
-    *(double *) field = g_value_get_double (value);
-  } else if (G_VALUE_HOLDS_BOOLEAN (value)) {
-    *(gboolean *) field = g_value_get_boolean (value);
-  } else if (G_VALUE_HOLDS_ENUM (value)) {
-    *(int *) field = g_value_get_enum (value);
-  } else if (G_VALUE_HOLDS_UINT (value)) {
-    *(guint *) field = g_value_get_uint (value);
-  } else {
-    g_free (*(char **) field);
-    *(char **) field = g_value_dup_string (value);
-  }
-  GST_OBJECT_UNLOCK (object);
+  else
+    cuv_field_store (field, value);
+  GST_OBJECT_UNLOCK (self);
 
-  if (id == PROP_CALIBRATION_FILE || id == PROP_LENS_MODEL)
-    cuv_filter_request_configure (CUV_FILTER (object));
+  /* Even for the same name: the file may have changed. */
+  if (field == &self->calibration_file || field == &self->settings.lens_model)
+    cuv_filter_request_configure (CUV_FILTER (self));
 }
 
 static void
 cuv_warp_filter_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  gconstpointer field = G_STRUCT_MEMBER_P (object, fields[id]);
+  gconstpointer field = G_STRUCT_MEMBER_P (object, id);
 
   GST_OBJECT_LOCK (object);
   if (GST_VALUE_HOLDS_ARRAY (value))
     cuv_numbers_to_value (field, value);
-  else if (G_VALUE_HOLDS_DOUBLE (value))
-    g_value_set_double (value, *(const double *) field);
-  else if (G_VALUE_HOLDS_BOOLEAN (value))
-    g_value_set_boolean (value, *(const gboolean *) field);
-  else if (G_VALUE_HOLDS_ENUM (value))
-    g_value_set_enum (value, *(const int *) field);
-  else if (G_VALUE_HOLDS_UINT (value))
-    g_value_set_uint (value, *(const guint *) field);
   else
-    g_value_set_string (value, *(char *const *) field);
+    cuv_field_load (field, value);
   GST_OBJECT_UNLOCK (object);
 }
 
@@ -313,51 +258,62 @@ install_properties (GObjectClass *klass)
   /* The arrays have no spec for their elements. With one, GStreamer before 1.20 refuses integers
    * among doubles, and every version refuses a bad entry with no more than a log line. */
   const GParamFlags live = CUV_PARAM_LIVE, settable = live & ~GST_PARAM_CONTROLLABLE;
-  GParamSpec *specs[N_PROPERTIES] = {
-    [PROP_MATRIX] = gst_param_spec_array ("matrix", "Matrix",
-        "3x3 matrix from input to output pixels, row by row: \"<a,b,c,d,e,f,g,h,i>\". "
-        "Empty for the identity",
-        NULL, settable),
-    [PROP_SOURCE_POINTS] = gst_param_spec_array ("source-points", "Source points",
-        "Four input pixels that go to target-points: \"<x1,y1,x2,y2,x3,y3,x4,y4>\". "
-        "Empty for the corners, clockwise from the top left",
-        NULL, settable),
-    [PROP_TARGET_POINTS] = gst_param_spec_array ("target-points", "Target points",
-        "The four output pixels to which source-points go, in the same form", NULL, settable),
-    [PROP_ANGLE] = g_param_spec_double ("angle", "Angle",
-        "Anticlockwise rotation about the input's centre, in degrees", -G_MAXDOUBLE, G_MAXDOUBLE, 0,
-        live),
-    [PROP_SCALE] = g_param_spec_double ("scale", "Scale", "Magnification about the input's centre",
-        -G_MAXDOUBLE, G_MAXDOUBLE, 1, live),
-    [PROP_TRANSLATE_X] = g_param_spec_double ("translate-x", "Translate x",
-        "Shift to the right, in pixels", -G_MAXDOUBLE, G_MAXDOUBLE, 0, live),
-    [PROP_TRANSLATE_Y] = g_param_spec_double ("translate-y", "Translate y",
-        "Shift downwards, in pixels", -G_MAXDOUBLE, G_MAXDOUBLE, 0, live),
-    [PROP_INVERSE] = g_param_spec_boolean ("inverse", "Inverse",
-        "The points, matrix, angle, scale and shift go from the output to the input", FALSE, live),
-    [PROP_MODE] = g_param_spec_enum ("mode", "Mode", "Whether to follow the optical flow",
-        g_enum_register_static ("CuvWarpMode", modes), MODE_MATRIX, live),
-    [PROP_INTERPOLATION] =
-        g_param_spec_enum ("interpolation", "Interpolation", "How to read between pixels",
-            g_enum_register_static ("CuvWarpInterpolation", interpolations),
-            CUV_INTERPOLATION_LINEAR, live),
-    [PROP_BORDER] = g_param_spec_enum ("border", "Border", "What lies outside the input",
-        g_enum_register_static ("CuvWarpBorder", borders), CUV_BORDER_CONSTANT, live),
-    [PROP_BORDER_COLOR] = g_param_spec_uint ("border-color", "Border colour",
-        "Colour of the constant border, and of what lies beyond the horizon, as 0xAARRGGBB", 0,
-        G_MAXUINT32, CUV_WARP_BLACK, live),
-    [PROP_CALIBRATION_FILE] = g_param_spec_string ("calibration-file", "Calibration file",
-        "Undistort with this OpenCV (YAML, XML, JSON) or ROS calibration", NULL, settable),
-    [PROP_LENS_MODEL] =
-        g_param_spec_enum ("lens-model", "Lens model", "What the calibration's coefficients mean",
-            g_enum_register_static ("CuvWarpLensModel", lens_models), CUV_LENS_NONE, settable),
-    [PROP_ALPHA] = g_param_spec_double ("alpha", "Alpha",
-        "Undistorted view: from 0, only valid pixels, to 1, every input pixel. "
-        "Negative keeps the calibration's camera matrix",
-        -1, 1, -1, live),
-  };
 
-  g_object_class_install_properties (klass, N_PROPERTIES, specs);
+  CUV_INSTALL_FIELD (klass, CuvWarpFilter, settings.geometry.matrix,
+      gst_param_spec_array ("matrix", "Matrix",
+          "3x3 matrix from input to output pixels, row by row: \"<a,b,c,d,e,f,g,h,i>\". "
+          "Empty for the identity",
+          NULL, settable));
+  CUV_INSTALL_FIELD (klass, CuvWarpFilter, settings.geometry.source_points,
+      gst_param_spec_array ("source-points", "Source points",
+          "Four input pixels that go to target-points: \"<x1,y1,x2,y2,x3,y3,x4,y4>\". "
+          "Empty for the corners, clockwise from the top left",
+          NULL, settable));
+  CUV_INSTALL_FIELD (klass, CuvWarpFilter, settings.geometry.target_points,
+      gst_param_spec_array ("target-points", "Target points",
+          "The four output pixels to which source-points go, in the same form", NULL, settable));
+  CUV_INSTALL_FIELD (klass, CuvWarpFilter, settings.geometry.angle,
+      g_param_spec_double ("angle", "Angle",
+          "Anticlockwise rotation about the input's centre, in degrees", -G_MAXDOUBLE, G_MAXDOUBLE,
+          0, live));
+  CUV_INSTALL_FIELD (klass, CuvWarpFilter, settings.geometry.scale,
+      g_param_spec_double ("scale", "Scale", "Magnification about the input's centre", -G_MAXDOUBLE,
+          G_MAXDOUBLE, 1, live));
+  CUV_INSTALL_FIELD (klass, CuvWarpFilter, settings.geometry.translate_x,
+      g_param_spec_double ("translate-x", "Translate x", "Shift to the right, in pixels",
+          -G_MAXDOUBLE, G_MAXDOUBLE, 0, live));
+  CUV_INSTALL_FIELD (klass, CuvWarpFilter, settings.geometry.translate_y,
+      g_param_spec_double ("translate-y", "Translate y", "Shift downwards, in pixels", -G_MAXDOUBLE,
+          G_MAXDOUBLE, 0, live));
+  CUV_INSTALL_FIELD (klass, CuvWarpFilter, settings.geometry.inverse,
+      g_param_spec_boolean ("inverse", "Inverse",
+          "The points, matrix, angle, scale and shift go from the output to the input", FALSE,
+          live));
+  CUV_INSTALL_FIELD (klass, CuvWarpFilter, settings.mode,
+      g_param_spec_enum ("mode", "Mode", "Whether to follow the optical flow",
+          g_enum_register_static ("CuvWarpMode", modes), MODE_MATRIX, live));
+  CUV_INSTALL_FIELD (klass, CuvWarpFilter, settings.interpolation,
+      g_param_spec_enum ("interpolation", "Interpolation", "How to read between pixels",
+          g_enum_register_static ("CuvWarpInterpolation", interpolations), CUV_INTERPOLATION_LINEAR,
+          live));
+  CUV_INSTALL_FIELD (klass, CuvWarpFilter, settings.border,
+      g_param_spec_enum ("border", "Border", "What lies outside the input",
+          g_enum_register_static ("CuvWarpBorder", borders), CUV_BORDER_CONSTANT, live));
+  CUV_INSTALL_FIELD (klass, CuvWarpFilter, settings.border_color,
+      g_param_spec_uint ("border-color", "Border colour",
+          "Colour of the constant border, and of what lies beyond the horizon, as 0xAARRGGBB", 0,
+          G_MAXUINT32, CUV_WARP_BLACK, live));
+  CUV_INSTALL_FIELD (klass, CuvWarpFilter, calibration_file,
+      g_param_spec_string ("calibration-file", "Calibration file",
+          "Undistort with this OpenCV (YAML, XML, JSON) or ROS calibration", NULL, settable));
+  CUV_INSTALL_FIELD (klass, CuvWarpFilter, settings.lens_model,
+      g_param_spec_enum ("lens-model", "Lens model", "What the calibration's coefficients mean",
+          g_enum_register_static ("CuvWarpLensModel", lens_models), CUV_LENS_NONE, settable));
+  CUV_INSTALL_FIELD (klass, CuvWarpFilter, settings.alpha,
+      g_param_spec_double ("alpha", "Alpha",
+          "Undistorted view: from 0, only valid pixels, to 1, every input pixel. "
+          "Negative keeps the calibration's camera matrix",
+          -1, 1, -1, live));
 }
 
 static void

@@ -10,7 +10,8 @@ cuv_caps_in_formats (const GstCaps *caps, const char *formats)
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
     g_autoptr (GstStructure) rest = gst_structure_copy (gst_caps_get_structure (caps, i));
 
-    gst_structure_remove_fields (rest, "format", "colorimetry", "chroma-site", NULL);
+    gst_structure_remove_fields (
+        rest, "format", "colorimetry", "chroma-site", "texture-target", NULL);
     for (guint t = 0; t < gst_caps_get_size (targets); t++) {
       const GstStructure *target = gst_caps_get_structure (targets, t);
 

@@ -284,10 +284,10 @@ cuv_station_begin_frame (CuvStation *self, GstBuffer *input)
 }
 
 gboolean
-cuv_station_end_frame (CuvStation *self, GError *error)
+cuv_station_end_frame (CuvStation *self, gboolean counts, GError *error)
 {
   cuv_lane_submit (self->lane, error ? NULL : &error);
-  cuv_stream_count (cuv_lane_stream (self->lane), CUV_COUNTER_FRAMES, 1);
+  cuv_stream_count (cuv_lane_stream (self->lane), CUV_COUNTER_FRAMES, counts ? 1 : 0);
   nvtxRangePop ();
   return report (self, error);
 }

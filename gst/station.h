@@ -52,9 +52,9 @@ gboolean cuv_station_sink_event (
     CuvStation *station, GstBaseTransformClass *parent, GstEvent *event);
 
 /* Round the work on one frame. The end submits it, takes the @error (or NULL) that it met, and
- * posts any failure. */
+ * posts any failure. If it @counts, the stats gain a frame. */
 void cuv_station_begin_frame (CuvStation *station, GstBuffer *input);
-gboolean cuv_station_end_frame (CuvStation *station, GError *error);
+gboolean cuv_station_end_frame (CuvStation *station, gboolean counts, GError *error);
 
 void cuv_element_class_add_pads (gpointer klass, const char *sink_caps, const char *src_caps);
 
