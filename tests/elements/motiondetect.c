@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudamotiondetect behind real flow, on generated scenes with known objects. */
 #include "common/memory/flow-meta.h"
+#include "tests/support/camera.h"
 #include "tests/support/harness.h"
 #include "tests/support/stage.h"
 
@@ -182,6 +183,20 @@ test_sizes_change (void)
   }
 }
 
+/* It needs each frame's regions before it can push the frame. */
+static void
+test_its_waits_are_counted (void)
+{
+  g_autoptr (GstHarness) h = harness_new (FLOW " ! cudamotiondetect name=motion");
+
+  for (int i = 0; i < 10; i++) {
+    Stage stage = object_at (10 + 3 * i);
+
+    gst_buffer_unref (show (h, &stage));
+  }
+  g_assert_cmpuint (camera_stat (h->element, "motion", CUV_COUNTER_HOST_WAITS), >, 1);
+}
+
 static void
 test_no_flow (void)
 {
@@ -207,6 +222,7 @@ main (int argc, char **argv)
   g_test_add_func ("/motiondetect/events", test_events);
   g_test_add_func ("/motiondetect/draw-changes-while-playing", test_draw_changes_while_playing);
   g_test_add_func ("/motiondetect/sizes-change", test_sizes_change);
+  g_test_add_func ("/motiondetect/its-waits-are-counted", test_its_waits_are_counted);
   g_test_add_func ("/motiondetect/no-flow", test_no_flow);
   return g_test_run ();
 }
