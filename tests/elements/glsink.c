@@ -2,6 +2,7 @@
 /* cudaglsink: the pixels in its textures. Needs a display, or GST_GL_WINDOW. */
 #include <gst/video/navigation.h>
 
+#include "common/device/counters.h"
 #include "tests/support/harness.h"
 #include "tests/support/scene.h"
 
@@ -29,10 +30,8 @@ new_sink (const char *before)
 
 /* More frames than textures, so each is reused. */
 static void
-test_rgba_is_exact (gconstpointer before)
+check_rgba_is_exact (GstHarness *h, gboolean takes_detour)
 {
-  g_autoptr (GstHarness) h = new_sink (before);
-
   for (int i = 0; i < 20; i++) {
     CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_RGBA, i < 10 ? 131 : 64, i < 10 ? 77 : 200);
     g_autoptr (Picture) in = picture_new_random (&desc, i);
@@ -43,15 +42,33 @@ test_rgba_is_exact (gconstpointer before)
     g_assert_cmpfloat (picture_max_difference (in, shown), ==, 0);
   }
 
-  /* Only the stand-in has a GPU that OpenGL does not run on. */
   for (int i = 0; i < 2; i++) {
     g_autofree char *warning = harness_pop_message (h, GST_MESSAGE_WARNING);
 
-    if (i == 0 && test_is_emulated ())
+    if (i == 0 && takes_detour)
       g_assert_true (warning && g_pattern_match_simple ("*through system memory*", warning));
     else
       g_assert_cmpstr (warning, ==, NULL);
   }
+}
+
+/* Only the stand-in has a GPU that OpenGL does not run on: its first. */
+static void
+test_rgba_is_exact (gconstpointer before)
+{
+  g_autoptr (GstHarness) h = new_sink (before);
+
+  check_rgba_is_exact (h, test_is_emulated ());
+}
+
+static void
+test_the_gpu_that_draws (void)
+{
+  g_autoptr (GstHarness) h = new_sink ("cuvupload cuda-device-id=1 !");
+  guint64 before = cuv_process_counters ().values[CUV_COUNTER_BYTES_TO_HOST];
+
+  check_rgba_is_exact (h, FALSE);
+  g_assert_cmpuint (cuv_process_counters ().values[CUV_COUNTER_BYTES_TO_HOST], ==, before);
 }
 
 static void
@@ -126,6 +143,8 @@ main (int argc, char **argv)
 
   g_test_add_data_func ("/rgba-is-exact", "cuvupload !", test_rgba_is_exact);
   g_test_add_data_func ("/system-memory", "", test_rgba_is_exact);
+  if (test_is_emulated ())
+    g_test_add_func ("/the-gpu-that-draws", test_the_gpu_that_draws);
   g_test_add_func ("/colours", test_colours);
   g_test_add_func ("/navigation-goes-upstream", test_navigation_goes_upstream);
   return g_test_run ();

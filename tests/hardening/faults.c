@@ -9,12 +9,29 @@
 #include "tests/standin/standin.h"
 #include "tests/support/pipeline.h"
 
-#define LINE \
-  MOVING_SOURCE " num-buffers=2 ! video/x-raw,format=NV12,width=8,height=8 ! cuvupload ! " \
-                "cudaflowtvl1 quality=fast warps=1 iterations=2 ! cudadilate ! " \
-                "cudaflowview mode=overlay ! cudawarp angle=9 ! cuvdownload ! fakesink name=sink"
+#define SOURCE MOVING_SOURCE " num-buffers=2 ! video/x-raw,format=NV12,width=8,height=8 ! "
+#define FLOW "cudaflowtvl1 quality=fast warps=1 iterations=2 ! "
+#define ON_GL_DEVICE "cuda-device-id=" G_STRINGIFY (STANDIN_GL_DEVICE)
+
+/* The first argument chooses one. Between them they have every kind of element. */
+static const struct {
+  const char *name, *line;
+} lives[] = {
+  { "filters",
+      SOURCE "cuvupload ! " FLOW "cudadilate ! cudaflowview mode=overlay ! cudawarp angle=9 ! "
+             "cuvdownload ! fakesink name=sink" },
+  { "analysis",
+      SOURCE
+      "cuvupload measure-time=true ! " FLOW "cudamotiondetect draw=true ! "
+      "cudastabilize lookahead=1 ! cuvconvert ! "
+      "video/x-raw(memory:CUDAMemory),format=BGRx,width=6 ! cuvdownload ! fakesink name=sink" },
+  { "display", SOURCE "cuvupload " ON_GL_DEVICE " ! cudaglsink sync=false" },
+};
+
+static const char *line;
 
 #define PATIENCE_S 120
+#define LINGER_MS 3000
 #define ILLEGAL_ADDRESS 700
 
 #define NAME(name, ...) #name,
@@ -50,10 +67,20 @@ note_first_error (GstBus *bus, GstMessage *message, gpointer data)
   return GST_BUS_PASS;
 }
 
-static void
-live_a_life (Outcome *outcome)
+/* What the driver was to free when it failed stays: at most that one thing. */
+static int
+leaks_allowed (Fault fault)
 {
-  GstElement *pipeline = pipeline_new (LINE);
+  if (fault.sticks)
+    return G_MAXINT;
+  return strstr (fault.call, "Free") || strstr (fault.call, "Destroy") ||
+      strstr (fault.call, "Unregister") || g_str_has_prefix (fault.call, "cuCtx");
+}
+
+static void
+live_a_life (Fault fault, Outcome *outcome)
+{
+  GstElement *pipeline = pipeline_new ("%s", line);
   GPtrArray *samples = pipeline_keep (pipeline, "sink");
 
   /* Also one from the stop, which empties the bus. */
@@ -66,6 +93,10 @@ live_a_life (Outcome *outcome)
     g_strlcpy (outcome->frames, frames, sizeof outcome->frames);
   }
   gst_object_unref (pipeline);
+
+  /* OpenGL's thread may still hold the last texture. */
+  for (int ms = 0; ms < LINGER_MS && standin_live_resources () > leaks_allowed (fault); ms++)
+    g_usleep (1000);
 
   outcome->has_failed = standin_has_failed ();
   outcome->leaks = standin_live_resources ();
@@ -85,7 +116,7 @@ run_with (Fault fault)
   if (child == 0) {
     alarm (PATIENCE_S);
     standin_fail (fault.call, fault.nth, fault.result, fault.sticks);
-    live_a_life (shared);
+    live_a_life (fault, shared);
     _exit (0);
   }
   waitpid (child, &status, 0);
@@ -98,16 +129,6 @@ run_with (Fault fault)
 }
 
 static Outcome clean;
-
-/* What the driver was to free when it failed stays: at most that one thing. */
-static int
-leaks_allowed (Fault fault)
-{
-  if (fault.sticks)
-    return G_MAXINT;
-  return strstr (fault.call, "Free") || strstr (fault.call, "Destroy") ||
-      g_str_has_prefix (fault.call, "cuCtx");
-}
 
 static void
 check (Fault fault)
@@ -129,7 +150,7 @@ check (Fault fault)
 }
 
 /* Nearly every call is between a push and a pop of the context, and a failed push is that call's
- * failure again. So those two take only a sample, as do the polls of a wait. */
+ * failure again. So without `-m slow` those two take only a sample, as do the polls of a wait. */
 static void
 test_each_call (gconstpointer data)
 {
@@ -187,8 +208,17 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  for (guint i = 0; argc == 2 && i < G_N_ELEMENTS (lives); i++) {
+    if (g_str_equal (argv[1], lives[i].name))
+      line = lives[i].line;
+  }
+  if (!line) {
+    g_printerr ("Usage: faults filters|analysis|display\n");
+    return 2;
+  }
+
   gst_init (NULL, NULL);
-  gst_object_unref (pipeline_new (LINE)); /* loads the plugins, once */
+  gst_object_unref (pipeline_new ("%s", line)); /* loads the plugins, once */
 
   clean = run_with ((Fault){ 0 });
   g_assert_cmpstr (clean.error, ==, "");
@@ -201,7 +231,9 @@ main (int argc, char **argv)
     if (clean.counts[i] > 0)
       g_test_add_data_func (path, GUINT_TO_POINTER (i), test_each_call);
   }
-  g_test_add_func ("/a-fault-that-sticks-is-reported", test_a_fault_that_sticks_is_reported);
-  g_test_add_func ("/errors-say-what-to-do", test_errors_say_what_to_do);
+  if (line == lives[0].line) {
+    g_test_add_func ("/a-fault-that-sticks-is-reported", test_a_fault_that_sticks_is_reported);
+    g_test_add_func ("/errors-say-what-to-do", test_errors_say_what_to_do);
+  }
   return g_test_run ();
 }

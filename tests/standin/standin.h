@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A stand-in for libcuda.so.1 that runs our kernels on the CPU.
  *
- * It has two devices. CUV_STANDIN=nano makes them Jetson Nanos, and CUV_STANDIN=none removes them;
- * CUV_STANDIN=old is a driver for CUDA 9.2.
+ * It has two devices, and OpenGL runs on the second. CUV_STANDIN=nano makes them Jetson Nanos,
+ * and CUV_STANDIN=none removes them; CUV_STANDIN=old is a driver for CUDA 9.2.
  * CUV_STANDIN_RESOURCES names a report from `cuobjdump --dump-resource-usage`: the registers and
  * shared memory in it then count toward the limits of a launch.
  */
@@ -12,6 +12,8 @@
 #include "tests/standin/observer.h"
 
 G_BEGIN_DECLS
+
+#define STANDIN_GL_DEVICE 1
 
 #pragma GCC visibility push(default)
 

@@ -20,6 +20,12 @@ struct CUctx_st {
   CUdevice device;
 };
 
+struct CUarray_st {
+  void *texels;
+  gsize pitch;
+  gboolean is_mapped;
+};
+
 typedef struct {
   int version; /* of the driver */
   int devices;
@@ -80,6 +86,10 @@ typedef struct {
 
 CUresult find_resources (const char *kernel, Resources *resources);
 int block_registers (const Resources *resources, int threads);
+
+/* cuMemAlloc() and cuMemFree(), for the driver's own use. */
+CUresult allocate_on_device (void **data, gsize size);
+CUresult free_on_device (void *data);
 
 /* Whether @address is in device memory that kernels of the current context cannot reach. */
 gboolean is_out_of_reach (CUdeviceptr address);

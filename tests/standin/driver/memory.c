@@ -114,6 +114,18 @@ deallocate (CUdeviceptr address, gboolean pinned, CUstream stream)
 }
 
 CUresult
+allocate_on_device (void **data, gsize size)
+{
+  return allocate (data, size, DEVICE);
+}
+
+CUresult
+free_on_device (void *data)
+{
+  return deallocate ((CUdeviceptr) data, FALSE, NULL);
+}
+
+CUresult
 cuMemAlloc (void **data, gsize size)
 {
   ENTER_CONTEXT ();
@@ -325,13 +337,20 @@ origin (const CudaCopySide *side)
 CUresult
 cuMemcpy2DAsync (const CudaCopy2D *c, CUstream stream)
 {
+  CudaCopySide dst = c->dst;
+
   ENTER_STREAM (stream);
-  REQUIRE (
-      c->dst.memory_type == CU_MEMORYTYPE_UNIFIED && c->src.memory_type == CU_MEMORYTYPE_UNIFIED,
+  if (dst.memory_type == CU_MEMORYTYPE_ARRAY) {
+    REQUIRE (dst.array && dst.array->is_mapped, CUDA_ERROR_INVALID_VALUE);
+    dst.memory_type = CU_MEMORYTYPE_UNIFIED;
+    dst.device = (CUdeviceptr) dst.array->texels;
+    dst.pitch = dst.array->pitch;
+  }
+  REQUIRE (dst.memory_type == CU_MEMORYTYPE_UNIFIED && c->src.memory_type == CU_MEMORYTYPE_UNIFIED,
       CUDA_ERROR_NOT_SUPPORTED);
   return copy (stream,
       (Transfer){
-          origin (&c->dst), origin (&c->src), c->dst.pitch, c->src.pitch, c->row_bytes, c->rows });
+          origin (&dst), origin (&c->src), dst.pitch, c->src.pitch, c->row_bytes, c->rows });
 }
 
 CUresult
