@@ -43,8 +43,11 @@ def resolve(word: str, known: Set[int]) -> Set[int]:
     if word == "newest":
         return {max(common)}
     if word == "native":
-        # A GPU that is newer than the toolkit compiles the PTX.
-        found = {min(gpu, max(known)) for gpu in installed_gpus()} or {min(common)}
+        # A GPU that the toolkit does not know runs an earlier one's machine code, or its PTX.
+        found = {
+            gpu if gpu in known else max((arch for arch in common if arch < gpu), default=gpu)
+            for gpu in installed_gpus()
+        } or {min(common)}
         return {arch for gpu in found for arch in resolve(str(gpu), known)}
     if word.isdigit() and int(word) in known and int(word) >= min(COMMON):
         return {int(word)}
