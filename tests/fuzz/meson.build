@@ -4,7 +4,7 @@ if get_option('b_sanitize') != 'none'
 endif
 
 fuzz = find_program('run.sh')
-foreach target : ['calibration', 'geometry', 'list']
+foreach target : ['calibration', 'geometry', 'list', 'mask']
   test('fuzz-' + target, fuzz, suite: 'fuzz', depends: libprivate, timeout: 300,
     args: [meson.project_build_root(), target, '-seed=1', '-runs=20000', '-verbosity=0'])
 endforeach

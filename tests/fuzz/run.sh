@@ -18,7 +18,11 @@ case $target in
     ;;
   geometry) sources=(gst/cuvwarpgeometry.c kernels/warp/matrix.c) ;;
   list) sources=(examples/extract/list.c) ;;
-  *) echo "The targets are calibration, geometry and list" >&2 && exit 2 ;;
+  mask)
+    sources=(kernels/morph/footprint.c)
+    seeds=("$root/tests/fuzz/masks")
+    ;;
+  *) echo "The targets are calibration, geometry, list and mask" >&2 && exit 2 ;;
 esac
 
 mkdir -p "$work/$target-corpus"
