@@ -1,17 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "common/device/kernel.h"
 #include "kernels/convert/convert-private.h"
 #include "kernels/convert/convert-scale.h"
 #include "kernels/convert/convert-tile.h"
+#include "kernels/step.h"
 
 extern const CuvModule cuv_module_convert;
 
 struct CuvConvert {
   CuvStream *stream;
-  const char *kernel_name;
-  CuvKernel *kernel; /* NULL on the CPU */
+  CuvStep step;
   CuvLaunch launch;
-  CuvRowsFunc on_cpu;
   int cpu_rows;
   ConvertArgs args;
 
@@ -59,7 +57,7 @@ fits_tiles (const ConvertArgs *args, const CuvImageDesc *in, const CuvImageDesc 
       out->color.cosited_y == (convert_is_420 (args->in.packing) && in->color.cosited_y);
 }
 
-static void
+static CuvStep
 plan_tiles (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out)
 {
   static const char *const to_rgb32[] = {
@@ -82,21 +80,19 @@ plan_tiles (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out)
   args->starts_green = in->format->mosaic.red_x != in->format->mosaic.red_y;
   args->big_endian = in->format->mosaic.big_endian;
 
-  if (to_rgb32[args->in.packing] && args->out.packing == CONVERT_RGB32)
-    self->kernel_name = to_rgb32[args->in.packing];
-  else
-    self->kernel_name = convert_is_yuv (args->out.packing) ? "convert_to_yuv" : "convert_to_pixels";
-  self->on_cpu = convert_cpu_tiles;
   self->cpu_rows = cuv_div_up (out->height, CONVERT_TILE_HEIGHT);
   self->launch = cuv_launch_2d (cuv_div_up (out->width, CONVERT_TILE_WIDTH), self->cpu_rows, 32, 4);
+
+  if (to_rgb32[args->in.packing] && args->out.packing == CONVERT_RGB32)
+    return (CuvStep){ to_rgb32[args->in.packing], convert_cpu_tiles };
+  return (CuvStep){ convert_is_yuv (args->out.packing) ? "convert_to_yuv" : "convert_to_pixels",
+    convert_cpu_tiles };
 }
 
-static void
+static CuvStep
 plan_patches (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out)
 {
   convert_plan_passes (&self->args, in, out);
-  self->kernel_name = "convert_patches";
-  self->on_cpu = convert_cpu_patches;
   self->launch = (CuvLaunch){
     .grid = { cuv_div_up (out->width, self->args.patch_width),
         cuv_div_up (out->height, CONVERT_PATCH_HEIGHT),
@@ -104,6 +100,7 @@ plan_patches (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out)
     .block = { CONVERT_MAX_PATCH_WIDTH },
   };
   self->cpu_rows = self->launch.grid[1];
+  return (CuvStep){ "convert_patches", convert_cpu_patches };
 }
 
 static gboolean
@@ -146,7 +143,6 @@ cuv_convert_new (CuvStream *stream, const CuvImageDesc *in, const CuvImageDesc *
   if (!check_desc (in, TRUE, error) || !check_desc (out, FALSE, error))
     return NULL;
 
-  CuvDevice *device = cuv_stream_device (stream);
   g_autoptr (CuvConvert) self = g_new0 (CuvConvert, 1);
 
   self->stream = cuv_stream_ref (stream);
@@ -160,13 +156,10 @@ cuv_convert_new (CuvStream *stream, const CuvImageDesc *in, const CuvImageDesc *
   self->args.out.packing = packing_of (out->format);
   self->args.keeps_alpha = in->format->has_alpha && out->format->has_alpha;
   convert_color_matrix (in, out, self->args.matrix);
-  if (fits_tiles (&self->args, in, out))
-    plan_tiles (self, in, out);
-  else
-    plan_patches (self, in, out);
 
-  if (cuv_device_info (device)->is_cuda &&
-      !(self->kernel = cuv_kernel_get (device, &cuv_module_convert, self->kernel_name, error)))
+  CuvStep step =
+      fits_tiles (&self->args, in, out) ? plan_tiles (self, in, out) : plan_patches (self, in, out);
+  if (!cuv_steps_load (&self->step, &step, 1, stream, &cuv_module_convert, error))
     return NULL;
   return g_steal_pointer (&self);
 }
@@ -194,11 +187,7 @@ cuv_convert_run (CuvConvert *self, const CuvImage *in, const CuvImage *out)
   }
   bind_image (&args.in, in);
   bind_image (&args.out, out);
-
-  if (self->kernel)
-    cuv_stream_launch (self->stream, self->kernel, &self->launch, &args);
-  else
-    cuv_stream_run_rows (self->stream, self->on_cpu, self->cpu_rows, &args, sizeof args);
+  cuv_step_run (&self->step, self->stream, self->launch, self->cpu_rows, &args, sizeof args);
 }
 
 void
