@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "common/device/view.h"
+#include "kernels/quantize.h"
 
 #ifdef __CUDA_ARCH__
 #define WARP_UNROLL _Pragma ("unroll")
@@ -120,23 +120,13 @@ warp_clamp (float x, float low, float high)
 #endif
 }
 
-CUV_INLINE float
-warp_saturate (float x)
-{
-#ifdef __CUDA_ARCH__
-  return __saturatef (x);
-#else
-  return warp_clamp (x, 0, 1);
-#endif
-}
-
 /* W is below 1 in the frame, so the clamp only sends what is beyond the horizon to infinity. A GPU
  * does it for nothing. */
 CUV_INLINE WarpPoint
 warp_project (const WarpLayer *layer, float x, float y)
 {
   const float (*m)[3] = layer->matrix;
-  float scale = warp_reciprocal (warp_saturate (m[2][1] * y + (m[2][0] * x + m[2][2])));
+  float scale = warp_reciprocal (cuv_saturate (m[2][1] * y + (m[2][0] * x + m[2][2])));
   WarpPoint p = { (m[0][1] * y + (m[0][0] * x + m[0][2])) * scale,
     (m[1][1] * y + (m[1][0] * x + m[1][2])) * scale };
 
