@@ -229,7 +229,8 @@ cuv_matrix_face_picture (CuvMatrix matrix, const CuvImageDesc *from, const CuvIm
 
   /* The horizon crosses the frame, and what lies beyond it is a mirror image of the near side. So
    * the upright side is the near one, unless it is empty because a mirror image is what is meant.
-   */
+   * If neither is empty this is a guess: a mirrored view of the ground and an upright view of the
+   * sky are one matrix. */
   return shows_picture (upright, from, to) || !shows_picture (mirrored, from, to) ? upright
                                                                                   : mirrored;
 }

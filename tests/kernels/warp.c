@@ -280,6 +280,35 @@ test_horizon (void)
   }
 }
 
+/* A mirrored view of the ground is also an upright view of the sky, so only points can tell the two
+ * apart. A matrix of either sign gives the upright one. */
+static void
+test_both_sides_show_picture (void)
+{
+  static const CuvPoint ground[4] = { { 290, 300 }, { 350, 300 }, { 560, 470 }, { 90, 470 } };
+  static const CuvPoint y_upwards[4] = { { 300, 460 }, { 340, 460 }, { 340, 260 }, { 300, 260 } };
+  static const CuvPoint sky[4] = { { 290, 10 }, { 350, 10 }, { 350, 100 }, { 290, 100 } };
+  CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_GRAY8, 640, 480);
+  CuvMatrix of_ground, of_sky;
+  CuvPoint targets[4];
+
+  g_assert_true (cuv_matrix_from_points (ground, y_upwards, &of_ground));
+  for (int i = 0; i < 4; i++) {
+    targets[i] = sky[i];
+    g_assert_false (cuv_matrix_apply (of_ground, &targets[i]));
+  }
+  g_assert_true (cuv_matrix_from_points (sky, targets, &of_sky));
+
+  for (int i = 0; i < 2; i++) {
+    CuvMatrix faced = cuv_matrix_face_picture (i ? of_sky : of_ground, &desc, &desc);
+    CuvPoint below = ground[0], above = sky[0];
+
+    g_assert_false (cuv_matrix_apply (faced, &below));
+    g_assert_true (cuv_matrix_apply (faced, &above));
+    g_assert_cmpfloat (hypot (below.x - y_upwards[0].x, below.y - y_upwards[0].y), <, 1e-6);
+  }
+}
+
 /* The output spans several copies of the picture on each side of it. */
 static void
 test_borders_repeat (void)
@@ -481,6 +510,7 @@ main (int argc, char **argv)
   g_test_add_func ("/identity-is-exact", test_identity_is_exact);
   g_test_add_func ("/4k", test_4k);
   g_test_add_func ("/horizon", test_horizon);
+  g_test_add_func ("/both-sides-show-picture", test_both_sides_show_picture);
   g_test_add_func ("/borders-repeat", test_borders_repeat);
   g_test_add_func ("/far-away", test_far_away);
   g_test_add_func ("/float-specials", test_float_specials);
