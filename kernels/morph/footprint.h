@@ -31,7 +31,8 @@ typedef struct {
 /* Of one iteration. Fails if the mask or the anchor is unusable. */
 CuvFootprint *cuv_footprint_new (const CuvMorphParams *params, GError **error);
 
-/* The rectangle that does as much as @iterations of @footprint: a rectangle, unless they are 0. */
+/* The rectangle that does as much as @iterations of @footprint, which must be a rectangle itself
+ * unless @iterations is 0. */
 CuvFootprint *cuv_footprint_new_repeated (const CuvFootprint *footprint, int iterations);
 
 void cuv_footprint_free (CuvFootprint *footprint);

@@ -22,6 +22,7 @@ bench_modules = {
   'tvl1_plain': 'tvl1-plain.cu',
 }
 
+# As in kernels/meson.build. Meson has no functions, and 0.61 cannot chain two generators.
 foreach name, source : bench_modules
   fatbin = []
   if nvcc.found()
