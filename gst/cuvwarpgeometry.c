@@ -172,15 +172,14 @@ cuv_warp_geometry_resolve (const CuvWarpGeometry *geometry, GstBuffer *buffer,
   }
   if (geometry->inverse)
     *matrix = cuv_matrix_inverse (*matrix);
+  if (!has_points (geometry))
+    *matrix = cuv_matrix_face_picture (*matrix, in, out);
 
   if (meta) {
     if (!meta_matrix (meta, in, &before, error))
       return FALSE;
-    *matrix = cuv_matrix_then (
-        has_points (geometry) ? cuv_matrix_face_picture (before, in, in) : before, *matrix);
+    *matrix = cuv_matrix_then (cuv_matrix_face_picture (before, in, in), *matrix);
   }
-  if (!has_points (geometry))
-    *matrix = cuv_matrix_face_picture (*matrix, in, out);
 
   if (!cuv_matrix_is_invertible (*matrix))
     return REFUSE ("Together, the points, matrix, scale and shift are singular: their numbers are "

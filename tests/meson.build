@@ -102,6 +102,8 @@ foreach program : test_programs
   endforeach
 endforeach
 
+test('kernels-archs', python, args: files('kernels/test_archs.py'), suite: 'cpu')
+
 with_display = find_program('with-display.sh')
 glsink_test = executable('elements-glsink', 'elements/glsink.c', dependencies: support_dep)
 foreach backend, env : backends

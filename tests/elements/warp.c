@@ -256,6 +256,32 @@ test_matrix_meta (void)
   harness_assert_error (h, "*Meta is singular or not finite*");
 }
 
+/* The product of the two mirrors, but the matrix alone says which side is the ground. */
+static void
+test_flip_meta_keeps_the_ground (void)
+{
+  g_autoptr (GstHarness) h = warp_new ("matrix=\"<1,16,-448,0,12,-355,0,0.5,-13>\"");
+  g_autoptr (Picture) in = noise (CUV_FORMAT_GRAY8);
+  g_autoptr (Picture) flipped = picture_new (&in->image.desc);
+
+  for (int i = 0; i < WIDTH * HEIGHT; i++)
+    picture_set (
+        flipped, 0, i % WIDTH, HEIGHT - 1 - i / WIDTH, picture_get (in, 0, i % WIDTH, i / WIDTH));
+
+  GstBuffer *buffer = harness_buffer (flipped);
+  float *matrix = gst_buffer_add_video_affine_transformation_meta (buffer)->matrix;
+  matrix[5] = -1;
+  matrix[13] = 1;
+  g_assert_cmpint (push (h, in, buffer), ==, GST_FLOW_OK);
+
+  g_autoptr (GstBuffer) result = gst_harness_pull (h);
+  CuvFrameInfo info = harness_output_info (h);
+  g_autoptr (Picture) out = harness_picture (result, &info);
+  g_autoptr (Picture) expected = harness_process (h, in);
+  g_assert_cmpfloat (picture_get (expected, 0, 32, 15), >, 0);
+  g_assert_cmpfloat (picture_max_difference (out, expected), <=, 1);
+}
+
 static GstBuffer *
 buffer_with_flow (const Picture *picture, gboolean forward, float u, float v)
 {
@@ -420,6 +446,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/controller/translate-y", "translate-y", test_controller);
   g_test_add_func ("/size-from-downstream", test_size_from_downstream);
   g_test_add_func ("/colorimetry-survives-resizing", test_colorimetry_survives_resizing);
+  g_test_add_func ("/flip-meta-keeps-the-ground", test_flip_meta_keeps_the_ground);
   g_test_add_func ("/near-side-of-the-horizon", test_near_side_of_the_horizon);
   g_test_add_func ("/matrix-meta", test_matrix_meta);
   g_test_add_func ("/metas", test_metas);
