@@ -12,6 +12,8 @@
  */
 #include "gst/cuvflowenc.h"
 
+#include <string.h>
+
 #include "gst/recaps.h"
 
 #define FLO_CAPS \
@@ -51,11 +53,29 @@ cuv_flow_enc_describe_output (CuvFilter *filter, CuvFrameInfo *info)
   info->layout.size += sizeof (FloHeader);
 }
 
-static GstFlowReturn
-cuv_flow_enc_process (CuvFilter *filter, GstBuffer *inbuf, GstBuffer *outbuf, GError **error)
+/* Not gst_buffer_fill(), which crashes if the map fails. */
+static gboolean
+write_header (CuvFilter *filter, GstBuffer *buffer, GError **error)
 {
   const CuvImageDesc *desc = &filter->out_info.desc;
   const FloHeader header = { { 'P', 'I', 'E', 'H' }, desc->width, desc->height };
+  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
+  GstMapInfo map;
+
+  if (!gst_memory_map (memory, &map, GST_MAP_WRITE)) {
+    if (cuv_stream_check (filter->stream, error))
+      g_set_error_literal (error, CUV_ERROR, CUV_ERROR_DRIVER,
+          "Cannot map a buffer for a .flo file. GST_DEBUG=cuvallocator:1 says why");
+    return FALSE;
+  }
+  memcpy (map.data, &header, sizeof header);
+  gst_memory_unmap (memory, &map);
+  return TRUE;
+}
+
+static GstFlowReturn
+cuv_flow_enc_process (CuvFilter *filter, GstBuffer *inbuf, GstBuffer *outbuf, GError **error)
+{
   CuvImage flow, out;
 
   GST_OBJECT_LOCK (filter);
@@ -69,8 +89,8 @@ cuv_flow_enc_process (CuvFilter *filter, GstBuffer *inbuf, GstBuffer *outbuf, GE
     return GST_BASE_TRANSFORM_FLOW_DROPPED;
 
   /* Before the copy is enqueued: a map would wait for it. */
-  gst_buffer_fill (outbuf, 0, &header, sizeof header);
-  if (!cuv_lane_write (filter->lane, outbuf, &filter->out_info, &out, error))
+  if (!write_header (filter, outbuf, error) ||
+      !cuv_lane_write (filter->lane, outbuf, &filter->out_info, &out, error))
     return GST_FLOW_ERROR;
   cuv_image_copy (filter->stream, &out, &flow);
 
