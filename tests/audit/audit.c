@@ -85,8 +85,7 @@ report (const WatchTotals *t)
 {
   static const char *const calls[] = { "allocations", "frees", "context syncs",
     "default-stream calls" };
-  static const char *const copies[] = { "host-to-device", "device-to-host", "device-to-device",
-    "device-to-texture" };
+  static const char *const copies[] = { "host-to-device", "device-to-host", "device-to-device" };
   gboolean held =
       t->kernels > 0 && t->copies[WATCH_TO_HOST] == 0 && (t->overlap_ns > 0 || !needs_overlap);
 

@@ -113,8 +113,6 @@ direction (const CopyRecord *copy)
     case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
     case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH:
       return WATCH_TO_HOST;
-    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOA:
-      return WATCH_TO_TEXTURE;
     default:
       return WATCH_ON_DEVICE;
   }

@@ -16,7 +16,6 @@ typedef enum {
   WATCH_TO_DEVICE,
   WATCH_TO_HOST,
   WATCH_ON_DEVICE,
-  WATCH_TO_TEXTURE,
   WATCH_N_COPIES,
 } WatchCopy;
 
