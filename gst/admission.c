@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/admission.h"
 
+/* Of interlace-mode=alternate, since GStreamer 1.16. */
+#define SINGLE_FIELDS_FEATURE "format:Interlaced"
+
 /* What @sinkpad would take after an upload; NULL if it takes system memory as it is. */
 static GstCaps *
 uploadable_caps (GstPad *sinkpad)
@@ -71,6 +74,46 @@ is_oversized (const GstCaps *caps)
   return MAX (width, height) > CUV_MAX_SIZE;
 }
 
+/* Other kinds of memory are left to negotiation: their producers try one after another. */
+static gboolean
+is_plain_video (const GstCaps *caps)
+{
+  if (!gst_caps_is_fixed (caps) ||
+      !gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw"))
+    return FALSE;
+
+  const GstCapsFeatures *features = gst_caps_get_features (caps, 0);
+  for (guint i = 0; i < gst_caps_features_get_size (features); i++) {
+    static const char *const known[] = { GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY, CUV_CAPS_FEATURE,
+      SINGLE_FIELDS_FEATURE, NULL };
+
+    if (!g_strv_contains (known, gst_caps_features_get_nth (features, i)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+admit_format (const GstCaps *caps, GError **error)
+{
+  const GstCapsFeatures *features = gst_caps_get_features (caps, 0);
+  const char *format = gst_structure_get_string (gst_caps_get_structure (caps, 0), "format");
+
+  if (gst_caps_features_contains (features, SINGLE_FIELDS_FEATURE)) {
+    g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+        "The video is interlaced, with a field in each buffer. Put deinterlace before cudaupload");
+    return FALSE;
+  }
+  if (!format || cuv_format_from_name (format))
+    return TRUE;
+
+  g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+      "The video is in the format %s, which this element does not take. Put %s", format,
+      gst_caps_features_contains (features, CUV_CAPS_FEATURE) ? "nvcodec's cudaconvert before it"
+                                                              : "videoconvert before cudaupload");
+  return FALSE;
+}
+
 gboolean
 cuv_admit_caps (GstPad *sinkpad, const GstCaps *caps, GError **error)
 {
@@ -78,6 +121,8 @@ cuv_admit_caps (GstPad *sinkpad, const GstCaps *caps, GError **error)
 
   if (is_oversized (caps))
     return cuv_frame_info_from_caps (&(CuvFrameInfo){ 0 }, caps, error);
+  if (is_plain_video (caps) && !admit_format (caps, error))
+    return FALSE;
   if (!system || !gst_caps_can_intersect (caps, system))
     return TRUE;
 

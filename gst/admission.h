@@ -11,7 +11,7 @@ G_BEGIN_DECLS
  * memory only to a peer that has nothing else. */
 void cuv_admit_in_query (GstPad *sinkpad, GstPad *pad, GstQuery *query);
 
-/* Fails for frames that are too large, or that lack an upload. */
+/* Fails for frames that are too large, in a format that we do not take, or that lack an upload. */
 gboolean cuv_admit_caps (GstPad *sinkpad, const GstCaps *caps, GError **error);
 
 /* Fails if @buffer holds two fields rather than one picture. */

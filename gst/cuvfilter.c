@@ -29,7 +29,9 @@ cuv_filter_read_chosen_flow (
   const CuvFlowMeta *meta = cuv_buffer_get_flow (inbuf);
 
   if (!meta) {
-    if (self->has_seen_flow || ++self->frames_without_flow < 2)
+    /* videorate flags its repeats so, and may repeat the first frame. */
+    if (self->has_seen_flow || GST_BUFFER_FLAG_IS_SET (inbuf, GST_BUFFER_FLAG_GAP) ||
+        ++self->frames_without_flow < 2)
       return CUV_FLOW_READ_NONE;
     g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
         "The frames carry no flow. Put cudaflowtvl1 before this element, "

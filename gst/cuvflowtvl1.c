@@ -92,6 +92,13 @@ cuv_flow_tvl1_configure (CuvFilter *filter, GError **error)
   const CuvImageDesc *desc = &filter->in_info.desc;
   CuvFrameInfo info = cuv_frame_info_flow (desc->width, desc->height);
 
+  if (info.layout.size > G_MAXUINT) {
+    g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+        "The flow of %dx%d frames would take 4 GB or more. Scale them down with cuvconvert",
+        desc->width, desc->height);
+    return FALSE;
+  }
+
   GST_OBJECT_LOCK (self);
   CuvTvl1Params params = self->params;
   GST_OBJECT_UNLOCK (self);
@@ -238,8 +245,9 @@ install_properties (GObjectClass *object_class)
     [PROP_TAU] = g_param_spec_double ("tau", "Tau",
         "The time step. The iterations are unstable above 0.25", 0.001, 1, d.tau, CUV_PARAM_LIVE),
     [PROP_LAMBDA] = g_param_spec_double ("lambda", "Lambda",
-        "The weight of the pictures, on a scale of 0 to 255. Less gives a smoother flow", 0, 100,
-        d.lambda, CUV_PARAM_LIVE),
+        "The weight of the pictures, whose brightness runs from 0 to 255. Less gives a smoother "
+        "flow",
+        0, 100, d.lambda, CUV_PARAM_LIVE),
     [PROP_THETA] = g_param_spec_double ("theta", "Theta",
         "The slack between fitting the pictures and being smooth. Less is tighter, but slower to "
         "converge",

@@ -264,8 +264,8 @@ install_properties (GObjectClass *object_class)
           CUV_STABILIZE_MAX_FRAMES, defaults.smoothing, CUV_PARAM_LIVE));
   CUV_INSTALL_FIELD (object_class, CuvStabilizeFilter, lookahead,
       g_param_spec_int ("lookahead", "Lookahead",
-          "The later frames to wait for (0 = live). Beyond smoothing, they steady the start of a "
-          "shot",
+          "The number of later frames to wait for (0 = live). Beyond smoothing, they steady the "
+          "start of a shot",
           0, CUV_STABILIZE_MAX_FRAMES, DEFAULT_LOOKAHEAD,
           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY));
   CUV_INSTALL_FIELD (object_class, CuvStabilizeFilter, params.zoom,
@@ -274,8 +274,8 @@ install_properties (GObjectClass *object_class)
           CUV_PARAM_LIVE));
   CUV_INSTALL_FIELD (object_class, CuvStabilizeFilter, params.max_shift,
       g_param_spec_int ("max-shift", "Maximum shift",
-          "The farthest that any pixel is moved, before the zoom (-1 = a tenth of the shorter "
-          "side)",
+          "The farthest that any pixel is moved, in pixels before the zoom (-1 = a tenth of the "
+          "shorter side)",
           CUV_STABILIZE_AUTO_SHIFT, G_MAXINT, defaults.max_shift, CUV_PARAM_LIVE));
   CUV_INSTALL_FIELD (object_class, CuvStabilizeFilter, params.tripod,
       g_param_spec_boolean ("tripod", "Tripod",

@@ -59,7 +59,7 @@ read_caps (CuvFrameInfo *info, const GstCaps *caps)
 
   if (!gst_structure_has_name (s, "video/x-raw")) {
     info->layout = packed_layout (&info->desc);
-    return TRUE;
+    return info->layout.size <= G_MAXUINT;
   }
   if (!gst_video_info_from_caps (&video, caps))
     return FALSE;
@@ -188,8 +188,9 @@ apply_crop (const CuvImageDesc *desc, const GstVideoCropMeta *crop, const GstVid
   if (!ok)
     g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
         "A buffer's crop meta (%ux%u at %u,%u) is not a %dx%d part of its %s frame that starts on "
-        "a chroma sample. Have its producer crop the pixels",
-        crop->width, crop->height, crop->x, crop->y, desc->width, desc->height, desc->format->name);
+        "a chroma sample. Have its producer crop the pixels%s",
+        crop->width, crop->height, crop->x, crop->y, desc->width, desc->height, desc->format->name,
+        frame ? "" : ", or describe the whole frame in a GstVideoMeta");
   return ok;
 }
 

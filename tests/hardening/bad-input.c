@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Awkward input gives the right picture, or an error that names it. elements/transfer.c has short
  * buffers, video metas that lie, and planes in separate memories. */
+#include "tests/support/camera.h"
 #include "tests/support/pipeline.h"
 
 #define COPY "cudadilate kernel-width=1 kernel-height=1"
+#define CONVERT "cuvconvert ! video/x-raw(" CUV_CAPS_FEATURE "),format=%s"
 
 static void
 assert_fails (const char *line, const char *pattern)
@@ -45,6 +47,89 @@ test_missing_flow_is_named (void)
         "videotestsrc ! video/x-raw,width=32,height=32 ! cuvupload ! %s ! fakesink", consumers[i]);
 
     assert_fails (line, "*Put cudaflowtvl1 before*");
+  }
+}
+
+/* videorate repeats the first frame, which has no flow. */
+static void
+test_a_repeated_frame_is_not_missing_flow (void)
+{
+  g_autoptr (GstElement) pipeline = pipeline_new (MOVING_SOURCE
+      " num-buffers=3 ! video/x-raw,width=16,height=16,framerate=10/1 ! cuvupload ! cudaflowtvl1 "
+      "quality=fast ! videorate ! video/x-raw(" CUV_CAPS_FEATURE "),framerate=60/1 ! "
+      "cudaflowview ! fakesink name=sink");
+  GPtrArray *frames = pipeline_keep (pipeline, "sink");
+
+  pipeline_play (pipeline);
+  g_assert_cmpuint (frames->len, >, 6);
+}
+
+/* As from a decoder, which does not ask what we take. */
+static void
+test_other_formats_are_named (void)
+{
+  static const char *const cases[][3] = {
+    { "cuvupload", "video/x-raw,format=I420_10LE", "*format I420_10LE*Put videoconvert*" },
+    { "cudadilate", "video/x-raw,format=Y444", "*format Y444*Put videoconvert*" },
+    { "cudadilate", "video/x-raw(" CUV_CAPS_FEATURE "),format=P010_10LE", "*P010*cudaconvert*" },
+    { "cuvupload", "video/x-raw(format:Interlaced),format=NV12,interlace-mode=alternate",
+        "*interlaced*Put deinterlace*" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree char *caps = g_strconcat (cases[i][1], ",width=32,height=32,framerate=1/1", NULL);
+    g_autoptr (GstHarness) h = harness_new ("identity ! %s", cases[i][0]);
+
+    gst_harness_set_src_caps_str (h, caps);
+    g_assert_cmpint (gst_harness_push (h, gst_buffer_new ()), <, GST_FLOW_EOS);
+    harness_assert_error (h, cases[i][2]);
+  }
+}
+
+static void
+test_an_interlaced_frame_among_others (void)
+{
+  g_autoptr (GstHarness) h = harness_new ("cuvupload ! cudadilate");
+  GstBuffer *fields = gst_buffer_new_allocate (NULL, 64, NULL);
+
+  gst_harness_set_src_caps_str (
+      h, "video/x-raw,format=GRAY8,width=8,height=8,framerate=1/1,interlace-mode=mixed");
+  gst_buffer_memset (fields, 0, 0, 64);
+  g_assert_cmpint (gst_harness_push (h, gst_buffer_copy (fields)), ==, GST_FLOW_OK);
+  GST_BUFFER_FLAG_SET (fields, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+  g_assert_cmpint (gst_harness_push (h, fields), ==, GST_FLOW_ERROR);
+  harness_assert_error (h, "*interlaced*deinterlace*");
+}
+
+static GstPadProbeReturn
+remove_timestamps (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  info->data = gst_buffer_make_writable (info->data);
+  GST_BUFFER_PTS (info->data) = GST_BUFFER_DURATION (info->data) = GST_CLOCK_TIME_NONE;
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+test_no_timestamps (void)
+{
+#define FILTERED \
+  MOVING_SOURCE " num-buffers=3 ! video/x-raw,format=NV12,width=24,height=16 ! cuvupload ! %s ! " \
+                "fakesink name=sink"
+  g_autoptr (GRegex) times = g_regex_new ("^\\S+", G_REGEX_MULTILINE, 0, NULL);
+
+  for (int f = 0; pipeline_filters[f]; f++) {
+    g_autofree char *timed = pipeline_output (FILTERED, pipeline_filters[f]);
+    g_autofree char *expected =
+        g_regex_replace_literal (times, timed, -1, 0, "99:99:99.999999999", 0, NULL);
+    g_autoptr (GstElement) pipeline = pipeline_new (FILTERED, pipeline_filters[f]);
+    GPtrArray *frames = pipeline_keep (pipeline, "sink");
+
+    gst_pad_add_probe (pipeline_child (pipeline, "source")->srcpads->data,
+        GST_PAD_PROBE_TYPE_BUFFER, remove_timestamps, NULL, NULL);
+    pipeline_play (pipeline);
+
+    g_autofree char *output = samples_describe (frames);
+    g_assert_cmpstr (output, ==, expected);
   }
 }
 
@@ -181,7 +266,6 @@ test_a_warp_leaves_scaling_to_the_converter (void)
   g_assert_cmpstr (warped, ==, scaled);
 }
 
-/* None of the frames has a timestamp, either. */
 static void
 test_gaps (void)
 {
@@ -242,21 +326,44 @@ test_oversized_frames_are_refused (void)
   }
 }
 
-/* Each width round a power of two, and a laptop's screen. */
+/* Each is within the limit on sides. The errors come before any allocation. */
+static void
+test_4_gb_is_refused (void)
+{
+  static const char *const cases[][3] = {
+    { "cudaflowtvl1", "video/x-raw(" CUV_CAPS_FEATURE "),format=GRAY8,height=16384", "*4 GB*" },
+    { "cuvupload", CUV_FLOAT_MEDIA_TYPE ",format=GRAY32F,height=32768", "*4 GB*" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree char *caps = g_strconcat (cases[i][1], ",width=32768,framerate=1/1", NULL);
+    g_autoptr (GstHarness) h = harness_new ("%s name=it", cases[i][0]);
+
+    gst_harness_set_src_caps_str (h, caps);
+    g_assert_cmpint (gst_harness_push (h, gst_buffer_new ()), <, GST_FLOW_EOS);
+    harness_assert_error (h, cases[i][2]);
+    g_assert_cmpuint (camera_stat (h->element, "it", CUV_COUNTER_ALLOCATIONS), ==, 0);
+  }
+}
+
+/* Each width round a power of two, and a laptop's screen, through steps that lose nothing. */
 static void
 test_awkward_widths (void)
 {
-  static const char *const formats[] = { "YUY2", "NV12", "RGB" };
+  static const char *const formats[][2] = { { "YUY2", "Y42B" }, { "NV12", "I420" },
+    { "RGB", "BGRx" } };
 
   for (int width = 127; width <= 137; width++) {
     for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
       gboolean is_screen = width == 137;
       g_autofree char *source = g_strdup_printf (MOVING_SOURCE
           " num-buffers=1 ! video/x-raw,format=%s,width=%d,height=%d",
-          formats[f], is_screen ? 1366 : width, is_screen && !test_is_emulated () ? 768 : 6);
+          formats[f][0], is_screen ? 1366 : width, is_screen && !test_is_emulated () ? 768 : 6);
       g_autofree char *plain = pipeline_output ("%s ! fakesink name=sink", source);
       g_autofree char *ours =
-          pipeline_output ("%s ! cuvupload ! " COPY " ! cuvdownload ! fakesink name=sink", source);
+          pipeline_output ("%s ! cuvupload ! " COPY " ! " CONVERT " ! cudawarp ! " CONVERT
+                           " ! cuvdownload ! fakesink name=sink",
+              source, formats[f][1], formats[f][0]);
 
       g_assert_cmpstr (ours, ==, plain);
     }
@@ -286,6 +393,11 @@ main (int argc, char **argv)
   pipeline_tests_init (&argc, &argv);
   g_test_add_func ("/missing-upload-is-named", test_missing_upload_is_named);
   g_test_add_func ("/missing-flow-is-named", test_missing_flow_is_named);
+  g_test_add_func (
+      "/a-repeated-frame-is-not-missing-flow", test_a_repeated_frame_is_not_missing_flow);
+  g_test_add_func ("/other-formats-are-named", test_other_formats_are_named);
+  g_test_add_func ("/an-interlaced-frame-among-others", test_an_interlaced_frame_among_others);
+  g_test_add_func ("/no-timestamps", test_no_timestamps);
   g_test_add_func ("/interlaced", test_interlaced);
   g_test_add_func ("/crop-meta", test_crop_meta);
   g_test_add_func ("/crop-meta-is-not-passed-on", test_crop_meta_is_not_passed_on);
@@ -295,6 +407,7 @@ main (int argc, char **argv)
   g_test_add_func ("/gaps", test_gaps);
   g_test_add_func ("/system-memory-under-cuda-caps", test_system_memory_under_cuda_caps);
   g_test_add_func ("/oversized-frames-are-refused", test_oversized_frames_are_refused);
+  g_test_add_func ("/4-gb-is-refused", test_4_gb_is_refused);
   g_test_add_func ("/awkward-widths", test_awkward_widths);
   g_test_add_func ("/1298-frames-give-1297-flows", test_1298_frames_give_1297_flows);
   return pipeline_tests_run ();

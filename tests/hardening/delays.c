@@ -4,7 +4,7 @@
 #include "gst/cuvfilter.h"
 #include "tests/support/pipeline.h"
 
-/* Three branches read the same frames and flow, so that memory has several readers before reuse. */
+/* Four branches read the same frames and flow, so that memory has several readers before reuse. */
 #define LINE \
   MOVING_SOURCE \
   " num-buffers=16 ! video/x-raw,format=NV12,width=40,height=30 ! cuvupload ! " \
@@ -12,7 +12,9 @@
   "t. ! cudaflowview mode=overlay ! cuvdownload ! fakesink name=a async=false " \
   "t. ! queue ! cudawarp mode=flow ! cudaerode ! fakesink name=b async=false " \
   "t. ! queue ! cudawarp angle=5 ! cuvconvert ! video/x-raw(memory:CUDAMemory),format=RGB ! " \
-  "fakesink name=c async=false"
+  "fakesink name=c async=false " \
+  "t. ! queue ! cudamotiondetect draw=true threshold=0.5 min-area=4 ! " \
+  "cudastabilize lookahead=2 ! fakesink name=d async=false"
 
 /* Filling this much takes a GPU about a tenth of a millisecond, and the stand-in longer. */
 #define BALLAST_BYTES ((gsize) (test_is_emulated () ? 1 : 256) << 20)
@@ -81,12 +83,12 @@ static char *
 play (GstElement *pipeline)
 {
   GPtrArray *kept[] = { pipeline_keep (pipeline, "a"), pipeline_keep (pipeline, "b"),
-    pipeline_keep (pipeline, "c") };
+    pipeline_keep (pipeline, "c"), pipeline_keep (pipeline, "d") };
 
   pipeline_play (pipeline);
   g_autofree char *a = samples_describe (kept[0]), *b = samples_describe (kept[1]),
-                  *c = samples_describe (kept[2]);
-  return g_strconcat (a, b, c, NULL);
+                  *c = samples_describe (kept[2]), *d = samples_describe (kept[3]);
+  return g_strconcat (a, b, c, d, NULL);
 }
 
 static const char *

@@ -21,10 +21,10 @@ static const struct {
       SOURCE "cuvupload ! " FLOW "cudadilate ! cudaflowview mode=overlay ! cudawarp angle=9 ! "
              "cuvdownload ! fakesink name=sink" },
   { "analysis",
-      SOURCE
-      "cuvupload measure-time=true ! " FLOW "cudamotiondetect draw=true ! "
-      "cudastabilize lookahead=1 ! cuvconvert ! "
-      "video/x-raw(memory:CUDAMemory),format=BGRx,width=6 ! cuvdownload ! fakesink name=sink" },
+      SOURCE "cuvupload measure-time=true ! " FLOW "tee name=t ! cudaflowenc ! "
+             "fakesink async=false t. ! cudamotiondetect draw=true ! cudastabilize lookahead=1 ! "
+             "cuvconvert ! video/x-raw(memory:CUDAMemory),format=BGRx,width=6 ! cuvdownload ! "
+             "fakesink name=sink async=false" },
   { "display", SOURCE "cuvupload " ON_GL_DEVICE " ! cudaglsink sync=false" },
 };
 
@@ -71,6 +71,8 @@ note_first_error (GstBus *bus, GstMessage *message, gpointer data)
 static int
 leaks_allowed (Fault fault)
 {
+  if (!fault.call)
+    return 0;
   if (fault.sticks)
     return G_MAXINT;
   return strstr (fault.call, "Free") || strstr (fault.call, "Destroy") ||
@@ -136,7 +138,10 @@ check (Fault fault)
   Outcome outcome = run_with (fault);
   const char *problem = NULL;
 
-  if (*outcome.error && !strstr (outcome.error, "CUDA_ERROR_ILLEGAL_ADDRESS"))
+  /* How often a call is made can depend on timing, but not whether it is. */
+  if (fault.nth == 1 && !outcome.has_failed)
+    problem = "it did not fail";
+  else if (*outcome.error && !strstr (outcome.error, "CUDA_ERROR_ILLEGAL_ADDRESS"))
     problem = "the error does not name it";
   else if (!*outcome.error && !g_str_equal (outcome.frames, clean.frames))
     problem = "the frames are wrong, with no error";
@@ -192,7 +197,8 @@ test_errors_say_what_to_do (void)
 {
   g_autofree char *model = g_strdup (g_getenv ("CUV_STANDIN"));
 
-  assert_error ((Fault){ "cuMemHostAlloc", 5, CUDA_ERROR_OUT_OF_MEMORY, TRUE }, "*out of memory*");
+  assert_error ((Fault){ "cuMemHostAlloc", 5, CUDA_ERROR_OUT_OF_MEMORY, TRUE },
+      "cuv*: Cannot allocate * of pinned memory*out of memory*");
   assert_error (
       (Fault){ model ? "cuMemAlloc" : "cuMemAllocAsync", 1, CUDA_ERROR_OUT_OF_MEMORY, TRUE },
       "cuvupload*: Cannot allocate * of device memory*out of memory*smaller frames*");

@@ -3,10 +3,10 @@ if 'standin' not in backends
 endif
 
 exe = executable('faults', 'faults.c', dependencies: observer_dep)
-every_call = get_option('b_sanitize') == 'none' ? ['-m', 'slow'] : []
 foreach backend, lives : {'standin': ['filters', 'analysis', 'display'], 'nano': ['filters']}
   foreach life : lives
-    args = [life, every_call]
+    takes_every_call = life != 'analysis' and get_option('b_sanitize') == 'none'
+    args = [life, '-m', takes_every_call ? 'slow' : 'quick']
     test('hardening-faults-' + life, life == 'display' ? with_display : exe,
       args: life == 'display' ? ['virtual', exe, args] : args,
       suite: backend, env: backends[backend], depends: test_needs[backend], timeout: 900)

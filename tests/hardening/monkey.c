@@ -16,7 +16,9 @@
                 "cuvdownload ! fakesink name=sink async=false " \
                 "t. ! queue max-size-buffers=2 ! cudamotiondetect name=motion ! " \
                 "cudastabilize name=stabilize lookahead=2 ! fakesink async=false " \
-                "t. ! queue max-size-buffers=2 ! cudaerode name=erode ! fakesink async=false"
+                "t. ! queue max-size-buffers=2 ! cudaerode name=erode ! cuvconvert ! " \
+                "video/x-raw(" CUV_CAPS_FEATURE \
+                "),format=BGR ! cudaflowenc ! fakesink async=false"
 
 static const char *const source_caps[] = { "video/x-raw,format=NV12,width=40,height=30",
   "video/x-raw,format=YUY2,width=33,height=17", "video/x-raw,format=RGBA,width=2,height=2",
