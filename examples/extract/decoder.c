@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "examples/extract/container.h"
 #include "examples/extract/error.h"
 #include "examples/extract/nvdec.h"
 #include "examples/extract/pipeline.h"
-#include "examples/extract/truncation.h"
 
 #define GIF "image/gif"
 #define IN_SYSTEM "video/x-raw"
@@ -46,8 +46,7 @@ typedef struct {
   /* The streaming threads write these, atomically. */
   GstPad *pad;
   gboolean is_nvdec;
-  gboolean skips_damage; /* the demuxer does, without a word, but knows the true duration */
-  gboolean has_other_track; /* which may be the one that has that duration */
+  gboolean skips_damage; /* the demuxer does, without a word */
   GQuark unknown_type;
   int coded; /* the frames that NVDEC has been given to show */
 
@@ -206,7 +205,6 @@ on_unknown_type (GstElement *bin, GstPad *pad, GstCaps *caps, Decoder *self)
 {
   const char *type = gst_structure_get_name (gst_caps_get_structure (caps, 0));
 
-  g_atomic_int_set (&self->input.has_other_track, TRUE);
   if (!g_str_has_prefix (type, "audio/"))
     g_atomic_int_compare_and_exchange (&self->input.unknown_type, 0, g_quark_from_string (type));
 }
@@ -234,10 +232,8 @@ on_pad_added (GstElement *bin, GstPad *pad, Decoder *self)
   const char *factory = g_object_get_data (G_OBJECT (pad), FACTORY_KEY);
 
   if (!caps || !(factory || gst_structure_has_name (gst_caps_get_structure (caps, 0), IN_SYSTEM)) ||
-      !g_atomic_pointer_compare_and_exchange (&self->input.pad, NULL, pad)) {
-    g_atomic_int_set (&self->input.has_other_track, TRUE);
+      !g_atomic_pointer_compare_and_exchange (&self->input.pad, NULL, pad))
     return;
-  }
 
   link_codec (self, gst_object_ref (pad), caps, factory);
   if (decoder_is_nvdec (self))
@@ -267,7 +263,7 @@ add_source (Decoder *self, const char *description, GError **error)
 static gboolean
 open_file (Decoder *self, const char *path, GError **error)
 {
-  if (!truncation_check (path, error) ||
+  if (!container_check (path, error) ||
       !add_source (self, "filesrc name=file ! decodebin name=bin", error))
     return FALSE;
 
@@ -392,7 +388,7 @@ accept_frame (Input *input, GstSample *sample, GError **error)
       (input->frame_files && time != input->delivered * GST_SECOND))
     return FAIL (error, "It is damaged");
 
-  /* No error: a variable frame rate looks just the same. */
+  /* No error: the container is whole, so this is a variable frame rate, or damage remuxed. */
   if (!input->has_jumped && (input->has_jumped = lacks_frames_before (input, position)))
     g_printerr ("%s: %s: Warning: time jumps by %.1f s after frame %u. Unless its frame rate "
                 "varies, it is damaged.\n",
@@ -413,9 +409,7 @@ accept_end (Input *input, GError **error)
   guint expected =
       input->frame_files ? input->frame_files->len : (guint) g_atomic_int_get (&input->coded);
 
-  if (input->delivered < expected ||
-      (input->duration > 0 && !g_atomic_int_get (&input->has_other_track) &&
-          lacks_frames_before (input, (GstClockTime) input->duration)))
+  if (input->delivered < expected)
     return FAIL (error, "It is damaged");
   if (input->delivered == 0)
     return FAIL (error, "It has no frames");

@@ -7,6 +7,7 @@ import os
 import pty
 import re
 import shutil
+import struct
 import subprocess
 import time
 import unicodedata
@@ -22,6 +23,22 @@ MANUAL = Path(__file__).resolve().parents[2] / "docs/extract.md"
 
 def collection(count: int, length: int = 3) -> str:
     return write_list(*(write_video(f"in/{i}.mp4", frames(length, i)) for i in range(count)))
+
+
+def zeroed(data: bytes, start: float, end: float) -> bytes:
+    first, last = int(len(data) * start), int(len(data) * end)
+    return data[:first].ljust(last, b"\0") + data[last:]
+
+
+def without_frames(avi: bytes, numbers: range) -> bytes:
+    """An AVI's frame rate varies through empty frames. JUNK takes up the room that is left."""
+    data = bytearray(avi)
+    for number in numbers:
+        entry = data.rindex(b"idx1") + 8 + 16 * number
+        offset, size = struct.unpack_from("<II", data, entry + 8)
+        struct.pack_into("<I4sI", data, data.index(b"movi") + offset + 4, 0, b"JUNK", size - 8)
+        struct.pack_into("<I", data, entry + 12, 0)
+    return bytes(data)
 
 
 class Lists(clips.Case):
@@ -119,15 +136,15 @@ class Failures(clips.Case):
         self.extract("good.mp4", *FLOW, "-o=alone")
         self.assertEqual(contents("out/good"), contents("alone/good"))
 
-    def test_frames_that_a_demuxer_skips(self) -> None:
-        data = Path(write_video("v.mkv", frames(60), "MJPG")).read_bytes()
-        self.assertNotIn("Warning", self.extract("v.mkv"))
-
-        start, third = data.index(b"\xff\xd8", len(data) // 3) - 20, len(data) // 3
-        Path("gap.mkv").write_bytes(data[:start] + bytes(third) + data[start + third :])
-        self.assertIn("gap.mkv: Warning: time jumps", self.extract("gap.mkv"))
-        Path("end.mkv").write_bytes(data[:start].ljust(len(data), b"\0"))
-        self.extract("end.mkv", status=1)
+    def test_gif(self) -> None:
+        screen = b"GIF89a\2\0\2\0\x80\0\0" + b"\0\0\0\xff\xff\xff"
+        frame = b"!\xf9\4\0\n\0\0\0" + b",\0\0\0\0\2\0\2\0\0" + b"\2\3\x44\2\5\0"
+        for path in ("a.gif", "b.mp4"):
+            Path(path).write_bytes(screen + 3 * frame + b";")
+        write_list("a.gif", "b.mp4", write_video("good.mp4", frames(2)))
+        output = self.extract("list.txt", "-j=1", status=1)
+        self.assertRegex(output, "a.gif: GIF is not supported.*\n.*b.mp4: GIF is not supported")
+        self.assertEqual((names("out"), names("out/.done")), (["good"], ["good"]))
 
     def test_frames_are_not_written_over_themselves(self) -> None:
         self.extract(write_video("v.mp4", frames(3)))
@@ -179,6 +196,85 @@ class Failures(clips.Case):
         output = self.run_command(["sh", "-c", 'ulimit -f 40; exec "$@"', "sh", *command], 3)
         self.assertRegex(output, "(?s)Cannot write .* 1 failed, 1 left")
         self.assertEqual((names("out"), names("out/.done")), ([], []))
+
+
+class Gaps(clips.Case):
+    """Demuxers and parsers pass over these without a word."""
+
+    def samples(self) -> dict[str, bytes]:
+        """Sound files of 60 frames."""
+        made = {"a.mkv": "MJPG", "b.webm": "VP80", "c.avi": "XVID", "d.avi": "MJPG"}
+        paths = [write_video(path, frames(60), codec) for path, codec in made.items()]
+        for path, muxer in (("e.mkv", "matroskamux streamable=1"), ("f.avi", "avimux")):
+            clips.gst_launch(
+                "videotestsrc num-buffers=60 pattern=snow ! video/x-raw,width=32,height=32 ! "
+                f"jpegenc ! {muxer} name=mux ! filesink location={path} "
+                "audiotestsrc num-buffers=200 samplesperbuffer=441 ! queue ! mux."
+            )
+            paths.append(path)
+        return {path: Path(path).read_bytes() for path in paths}
+
+    def assert_refused(self, files: dict[str, bytes], cause: str) -> None:
+        for path, data in files.items():
+            Path(path).write_bytes(data)
+        output = self.extract(write_list(*files), status=1)
+        for path in files:
+            self.assertRegex(output, f"cuv-extract: {path}: .*({cause})")
+        self.assertEqual((names("out"), names("out/.done")), ([], []))
+
+    def assert_whole(self, files: dict[str, bytes], count: int) -> str:
+        for path, data in files.items():
+            Path(path).write_bytes(data)
+        output = self.extract(write_list(*files))
+        for path in files:
+            self.assertEqual(len(names(f"out/{Path(path).stem}")), count, path)
+        return output
+
+    def test_zeros_in_the_middle(self) -> None:
+        files = {path: zeroed(data, 0.4, 0.5) for path, data in self.samples().items()}
+        self.assert_refused(files, r"damaged near byte \d+")
+
+    def test_zeros_to_the_end(self) -> None:
+        files = {path: zeroed(data, 0.6, 1) for path, data in self.samples().items()}
+        del files["e.mkv"]  # it states no length
+        self.assert_refused(files, "damaged near byte")
+
+    def test_missing_bytes(self) -> None:
+        files = {p: d[: len(d) * 2 // 5] + d[len(d) // 2 :] for p, d in self.samples().items()}
+        self.assert_refused(files, "damaged near byte|cut short")
+
+    def test_padding_after_the_end(self) -> None:
+        files = {path: data + bytes(999) for path, data in self.samples().items()}
+        self.assertNotIn("Warning", self.assert_whole(files, 60))
+
+    def test_padding_between_an_avis_frames(self) -> None:
+        """As cameras write them: only the index leads from frame to frame."""
+        data = bytearray(Path(write_video("v.avi", frames(9), "MJPG")).read_bytes())
+        for entry in range(data.rindex(b"idx1") + 8, len(data), 16):
+            offset, size = struct.unpack_from("<II", data, entry + 8)
+            chunk = data.index(b"movi") + offset
+            comment = data.index(b"\xff\xfe", chunk)
+            length = 2 + struct.unpack_from(">H", data, comment + 2)[0]
+            del data[comment : comment + length]
+            data[chunk + 8 + size - length : 0] = bytes(length)
+            for field in (chunk + 4, entry + 12):
+                struct.pack_into("<I", data, field, size - length)
+        self.assert_whole({"v.avi": data}, 9)
+
+    def test_variable_frame_rate(self) -> None:
+        mkv = bytearray(Path(write_video("a.mkv", frames(12), "MJPG")).read_bytes())
+        cluster = mkv.rindex(b"\x1f\x43\xb6\x75")
+        struct.pack_into(">H", mkv, mkv.index(b"\xe7\x82", cluster) + 2, 5000)  # its time, in ms
+        avi = Path(write_video("b.avi", frames(22), "MJPG")).read_bytes()
+        output = self.assert_whole({"a.mkv": mkv, "b.avi": without_frames(avi, range(5, 15))}, 12)
+        self.assertEqual(output.count("Warning: time jumps"), 2)
+
+    def test_a_last_frame_that_is_held(self) -> None:
+        """The stated duration is longer than the frames last."""
+        mkv = bytearray(Path(write_video("a.mkv", frames(9), "MJPG")).read_bytes())
+        struct.pack_into(">d", mkv, mkv.index(b"\x44\x89\x88") + 3, 9000)
+        avi = Path(write_video("b.avi", frames(20), "MJPG")).read_bytes()
+        self.assert_whole({"a.mkv": mkv, "b.avi": without_frames(avi, range(9, 20))}, 9)
 
 
 class Resuming(clips.Case):
