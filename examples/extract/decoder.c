@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "examples/extract/container.h"
+#include "examples/extract/demuxer.h"
 #include "examples/extract/error.h"
 #include "examples/extract/nvdec.h"
 #include "examples/extract/pipeline.h"
@@ -26,6 +27,7 @@
 /* Polls are counted, and not timed, so that a suspended job does not look stalled. */
 #define POLL (50 * GST_MSECOND)
 #define MAX_POLLS 2400
+#define DEMUXER_POLLS 20 /* for which one may rest before it gives a stream */
 
 /* decodebin's GstAutoplugSelectResult, which has no header. */
 typedef enum {
@@ -271,6 +273,7 @@ open_file (Decoder *self, const char *path, GError **error)
   g_autoptr (GstElement) bin = gst_bin_get_by_name (GST_BIN (self->input.source), "bin");
 
   g_object_set (file, "location", path, NULL);
+  demuxer_watch (bin);
   g_signal_connect (bin, "autoplug-select", G_CALLBACK (on_autoplug_select), self);
   g_signal_connect (bin, "unknown-type", G_CALLBACK (on_unknown_type), self);
   g_signal_connect (bin, "pad-added", G_CALLBACK (on_pad_added), self);
@@ -420,7 +423,7 @@ accept_end (Input *input, GError **error)
 static gboolean
 pull (Decoder *self, GstSample **sample, GError **error)
 {
-  for (int i = 0; i < MAX_POLLS; i++) {
+  for (int i = 0, rests = 0; i < MAX_POLLS; i++) {
     if ((*sample = gst_app_sink_try_pull_sample (GST_APP_SINK (self->sink), POLL)))
       return accept_frame (&self->input, *sample, error);
 
@@ -430,6 +433,10 @@ pull (Decoder *self, GstSample **sample, GError **error)
       return FALSE;
     if (is_over)
       return accept_end (&self->input, error);
+
+    rests = demuxer_has_quit (self->input.source) ? rests + 1 : 0;
+    if (rests == DEMUXER_POLLS)
+      return FAIL (error, "Its headers are damaged, or it holds no streams");
   }
   return FAIL (error, "Nothing came for %d seconds", (int) (MAX_POLLS * POLL / GST_SECOND));
 }

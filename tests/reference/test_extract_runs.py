@@ -146,6 +146,16 @@ class Failures(clips.Case):
         self.assertRegex(output, "a.gif: GIF is not supported.*\n.*b.mp4: GIF is not supported")
         self.assertEqual((names("out"), names("out/.done")), (["good"], ["good"]))
 
+    def test_a_demuxer_that_fails_at_once(self) -> None:
+        """Whether decodebin loses its error is a race, so there are many tries."""
+        data = Path(write_video("v.mp4", frames(3))).read_bytes()
+        paths = [f"{i}.mp4" for i in range(12)]
+        for path in paths:
+            Path(path).write_bytes(data[: data.index(b"moov") - 4].ljust(len(data), b"\0"))
+        output = self.extract(write_list(*paths), "-j=1", status=1)
+        self.assertIn("12 failed", output)
+        self.assertNotIn("Nothing came", output)
+
     def test_frames_are_not_written_over_themselves(self) -> None:
         self.extract(write_video("v.mp4", frames(3)))
         before = contents("out/v")
@@ -242,6 +252,10 @@ class Gaps(clips.Case):
     def test_missing_bytes(self) -> None:
         files = {p: d[: len(d) * 2 // 5] + d[len(d) // 2 :] for p, d in self.samples().items()}
         self.assert_refused(files, "damaged near byte|cut short")
+
+    def test_zeros_in_an_mp4(self) -> None:
+        data = Path(write_video("v.mp4", frames(60))).read_bytes()
+        self.assert_refused({"v.mp4": zeroed(data, 0.4, 0.5)}, "damaged")
 
     def test_padding_after_the_end(self) -> None:
         files = {path: data + bytes(999) for path, data in self.samples().items()}
