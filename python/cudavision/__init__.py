@@ -128,6 +128,9 @@ class Source:
     """Makes buffers for appsrc out of arrays. Give appsrc its `caps`."""
 
     def __init__(self, caps: Gst.Caps | str, device_id: int = Cuv.DEVICE_AUTO) -> None:
+        if not Gst.is_initialized():
+            raise RuntimeError("GStreamer is not initialised. Call Gst.init([]) first")
+
         parsed = Gst.Caps.from_string(caps) if isinstance(caps, str) else caps
         if parsed is None:
             raise ValueError(f"{caps!r} are not caps, such as 'video/x-raw,format=RGB,width=...'")

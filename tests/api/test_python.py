@@ -4,6 +4,7 @@
 import gc
 import importlib
 import os
+import subprocess
 import sys
 import time
 import unittest
@@ -128,6 +129,13 @@ class NumPy(AnyLibrary, unittest.TestCase):
         del buffer
         gc.collect()
         self.assertIsNone(watch())
+
+
+class Misuse(unittest.TestCase):
+    def test_a_source_before_gst_init(self):
+        program = "import cudavision; cudavision.Source('video/x-raw,format=RGB,width=4,height=4')"
+        done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+        self.assertIn("RuntimeError: GStreamer is not initialised", done.stderr)
 
 
 class OnGpu(AnyLibrary):
