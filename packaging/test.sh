@@ -103,6 +103,8 @@ deb() {
   "$root/packaging/deb.sh" -Dgpu_archs=native --buildtype plain
   apt-get install --simulate --no-install-recommends ./*.deb
   dpkg-deb --extract ./*.deb system
+  expect "The module's folder" "$(find system -type d -name cudavision -printf %h)" \
+    system/usr/lib/python3/dist-packages
   sed -i "s|^prefix=|&$scratch/system|" system/usr/lib/*/pkgconfig/cuv-1.0.pc
   check_installation "$scratch/system/usr" "lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)"
 }
