@@ -17,6 +17,12 @@ if meson.is_cross_build()
   subdir_done()
 endif
 
+if config.get('CUV_HAVE_NVTX') == 1 and get_option('b_sanitize') == 'none'
+  test('api-nvtx', python, suite: 'cpu', env: backends['cpu'], depends: plugin,
+    args: [files('test_nvtx.py'),
+      shared_module('nvtx-tool', 'nvtx-tool.c', c_args: toolkit_args)])
+endif
+
 # For the CPU, the distribution's interpreter has PyGObject; for a GPU, the user's has PyTorch.
 interpreters = {'cpu': find_program('/usr/bin/python3', 'python3'), 'gpu': python}
 python_env = {
