@@ -65,6 +65,7 @@ main (int argc, char **argv)
     int pitches[] = { (int) pitch };
 
     paint<<<HEIGHT, WIDTH, 0, stream>>> ((char *) canvas, pitch, frame);
+    EXAMPLE_CUDA (cudaGetLastError ());
 
     GstBuffer *buffer =
         cuv_source_wrap (source, &canvas, pitches, 1, stream, release, canvas, &error);

@@ -34,6 +34,7 @@ add_flow (GstBuffer *buffer, cudaStream_t stream, float2 *sum)
   int width = cuv_frame_get_width (flow), height = cuv_frame_get_height (flow);
   add_rows<<<height, 32, 0, stream>>> ((const char *) cuv_frame_get_data (flow, 0),
       cuv_frame_get_pitch (flow, 0), width, height, sum);
+  EXAMPLE_CUDA (cudaGetLastError ());
 
   if (!cuv_frame_end (flow, &error))
     example_fail (error->message);
