@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "examples/extract/error.h"
@@ -194,15 +193,6 @@ has_every_file (const Store *self, int count)
   for (const char *name; dir && (name = g_dir_read_name (dir));)
     found += is_of_series (self, name);
   return found == count * (self->prefixes[1] ? 2 : 1);
-}
-
-static gboolean
-is_same_file (const char *a, const char *b)
-{
-  struct stat first, second;
-
-  return stat (a, &first) == 0 && stat (b, &second) == 0 && first.st_dev == second.st_dev &&
-      first.st_ino == second.st_ino;
 }
 
 static char *

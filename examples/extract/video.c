@@ -102,7 +102,7 @@ video_new (const Options *options, const char *path, gboolean is_listed)
   return self;
 }
 
-static gboolean
+gboolean
 is_same_file (const char *a, const char *b)
 {
   struct stat first, second;
@@ -224,8 +224,8 @@ video_files (const Video *self, GError **error)
   return files;
 }
 
-/* The start, the middle and the end of a file: of the first, the middle and the last one.
- * And the size of each. */
+/* Hashes the start of the first file, the middle of the middle one, the end of the last, and every
+ * file's size. Markers store the result: a change here makes every finished video look new. */
 char *
 video_fingerprint (const GPtrArray *files, GError **error)
 {

@@ -22,3 +22,6 @@ GPtrArray *video_files (const Video *video, GError **error);
 char *video_fingerprint (const GPtrArray *files, GError **error);
 
 gboolean video_is_png (const char *path);
+
+/* Whether both paths lead to one file or folder. */
+gboolean is_same_file (const char *a, const char *b);
