@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Beside the real nvcodec, on a GPU. Upstream's elements alone give each expected picture.
 
-The argument, if there is one, is the CUPTI audit.
+The arguments are the program built from textures.c and, if there is one, the CUPTI audit.
 """
 
 import os
@@ -12,6 +12,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+TEXTURES = sys.argv.pop(1)
 AUDIT = sys.argv.pop(1) if len(sys.argv) > 1 else None
 CLIP = Path(os.environ.get("CUV_TEST_DATA", "")) / "video/cockatoo_yuv420.mp4"
 
@@ -55,6 +56,16 @@ class BesideNvcodec(unittest.TestCase):
         view = "cudaflowtvl1 ! cudaflowview ! cuvdownload"
         through_the_host = f"{DECODE} ! {DOWNLOAD} ! cuvupload ! {view}"
         self.assertEqual(launch(f"{DECODE} ! {view}")[0], launch(through_the_host)[0])
+
+    def test_decoded_flow_reaches_the_texture(self):
+        view = "cudaflowtvl1 ! cudaflowview"
+        line = f"{DECODE} ! {view} ! cudaglsink sync=false"
+        done = subprocess.run([TEXTURES, *line.split()], capture_output=True, text=True)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertEqual(
+            [row.split()[1] for row in done.stdout.splitlines()],
+            launch(f"{DECODE} ! {DOWNLOAD} ! cuvupload ! {view} ! cuvdownload")[0],
+        )
 
     def test_into_upstreams_elements(self):
         tee = f"{COPY} ! tee name=t ! queue ! cudadilate ! fakesink t. ! queue"
