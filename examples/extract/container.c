@@ -20,6 +20,7 @@
 #define RIFF_CHUNK_HEADER 8
 #define RIFF_LIST_HEADER 12
 #define STRH_LENGTH 40 /* where in that chunk a stream's count of frames is */
+#define FRAMES_UNKNOWN 0x40000000 /* what FFmpeg puts there when it writes to a pipe */
 
 typedef struct {
   int fd;
@@ -124,8 +125,8 @@ count_missing_bytes (const File *file)
   return 0;
 }
 
-/* Where the chain of elements breaks among the frames, or 0. A live recording has no sizes for its
- * segment or its clusters, so what follows its last frame may be anything. */
+/* Where the chain of elements breaks among the frames, or 0. A live recording has no size for its
+ * segment, and may stop anywhere, so there a break counts only if a cluster follows it. */
 static guint64
 find_matroska_gap (const File *file)
 {
@@ -164,7 +165,7 @@ find_matroska_gap (const File *file)
     return 0;
   if (at < cluster_end || (is_sized && among_frames))
     return at;
-  return search (file, at, end, EBML_CLUSTER_TEXT) < end ? at : 0;
+  return search (file, at + 1, end, EBML_CLUSTER_TEXT) < end ? at : 0;
 }
 
 static gboolean
@@ -198,6 +199,8 @@ note_chunk (Avi *avi, const File *file, guint64 at, const guint8 *header)
     if (memcmp (header + RIFF_CHUNK_HEADER, "vids", 4) == 0) {
       read_header (file, at + STRH_LENGTH, length);
       avi->stated_frames = GST_READ_UINT32_LE (length);
+      if (avi->stated_frames >= FRAMES_UNKNOWN)
+        avi->stated_frames = 0;
       g_snprintf (avi->video_id, sizeof avi->video_id, "%02dd", avi->streams % 100);
     }
     avi->streams++;

@@ -261,6 +261,23 @@ class Gaps(clips.Case):
         files = {path: data + bytes(999) for path, data in self.samples().items()}
         self.assertNotIn("Warning", self.assert_whole(files, 60))
 
+    def test_an_interrupted_recording(self) -> None:
+        """As FFmpeg leaves one: the segment has no size, and the last cluster is not all there."""
+        data = bytearray(Path(write_video("v.mkv", frames(60), "MJPG")).read_bytes())
+        segment = data.index(b"\x18\x53\x80\x67")
+        data[segment + 4 : segment + 12] = b"\x01" + b"\xff" * 7
+        Path("v.mkv").write_bytes(data[: data.rindex(b"\xff\xd9") - 20])
+        self.extract("v.mkv")
+        self.assertEqual(len(names("out/v")), 59)
+
+    def test_padding_after_a_piped_avi(self) -> None:
+        """FFmpeg cannot go back to write the sizes, the count of frames or an index."""
+        data = bytearray(Path(write_video("v.avi", frames(9), "MJPG")).read_bytes())
+        for size in (4, data.index(b"movi") - 4):
+            struct.pack_into("<I", data, size, 0xFFFFFFFF)
+        struct.pack_into("<I", data, data.index(b"strh") + 40, 0x40000000)
+        self.assert_whole({"v.avi": data[: data.rindex(b"idx1")] + bytes(999)}, 9)
+
     def test_padding_between_an_avis_frames(self) -> None:
         """As cameras write them: only the index leads from frame to frame."""
         data = bytearray(Path(write_video("v.avi", frames(9), "MJPG")).read_bytes())
