@@ -14,21 +14,28 @@ uploadable_caps (GstPad *sinkpad)
   return gst_caps_can_intersect (template, system) ? NULL : g_steal_pointer (&system);
 }
 
+/* By the pad templates upstream. A caps query could deadlock: playsink holds a lock while it asks
+ * us, and takes it to answer. */
 static gboolean
-peer_has_device_memory (GstPad *sinkpad)
+may_get_device_memory (GstPad *sinkpad, gpointer unused)
 {
-  if (!gst_pad_is_linked (sinkpad))
-    return FALSE;
+  g_autoptr (GstPad) peer = gst_pad_get_peer (sinkpad);
 
-  g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (sinkpad, NULL);
+  if (!peer)
+    return TRUE;
+
+  g_autoptr (GstCaps) caps = gst_pad_get_pad_template_caps (peer);
+  gboolean passes_any_on = gst_caps_is_any (caps);
+
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
     const GstCapsFeatures *features = gst_caps_get_features (caps, i);
 
-    if (gst_caps_features_is_any (features) ||
-        gst_caps_features_contains (features, CUV_CAPS_FEATURE))
+    if (gst_caps_features_is_any (features))
+      passes_any_on = TRUE;
+    else if (gst_caps_features_contains (features, CUV_CAPS_FEATURE))
       return TRUE;
   }
-  return gst_caps_get_size (caps) == 0;
+  return passes_any_on && gst_pad_forward (peer, may_get_device_memory, NULL);
 }
 
 static void
@@ -39,7 +46,8 @@ widen_caps (GstPad *sinkpad, GstPad *pad, GstQuery *query)
 
   gst_query_parse_caps (query, &filter);
   gst_query_parse_caps_result (query, &usual);
-  if (!system || (pad != sinkpad && !gst_caps_is_empty (usual)) || peer_has_device_memory (sinkpad))
+  if (!system || (pad != sinkpad && !gst_caps_is_empty (usual)) ||
+      (gst_pad_is_linked (sinkpad) && may_get_device_memory (sinkpad, NULL)))
     return;
 
   /* The source pad has to link too. */
@@ -74,31 +82,34 @@ is_oversized (const GstCaps *caps)
   return MAX (width, height) > CUV_MAX_SIZE;
 }
 
-/* Other kinds of memory are left to negotiation: their producers try one after another. */
-static gboolean
-is_plain_video (const GstCaps *caps)
+gboolean
+cuv_admit_caps (GstPad *sinkpad, const GstCaps *caps, GError **error)
+{
+  g_autoptr (GstCaps) system = uploadable_caps (sinkpad);
+
+  if (is_oversized (caps))
+    return cuv_frame_info_from_caps (&(CuvFrameInfo){ 0 }, caps, error);
+  if (!system || !gst_caps_can_intersect (caps, system))
+    return TRUE;
+
+  g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+      "The video is in system memory. Put cudaupload (or cuvupload) before %s",
+      GST_OBJECT_NAME (GST_OBJECT_PARENT (sinkpad)));
+  return FALSE;
+}
+
+gboolean
+cuv_admit_format (const GstCaps *caps, GError **error)
 {
   if (!gst_caps_is_fixed (caps) ||
       !gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw"))
-    return FALSE;
+    return TRUE;
 
-  const GstCapsFeatures *features = gst_caps_get_features (caps, 0);
-  for (guint i = 0; i < gst_caps_features_get_size (features); i++) {
-    static const char *const known[] = { GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY, CUV_CAPS_FEATURE,
-      SINGLE_FIELDS_FEATURE, NULL };
-
-    if (!g_strv_contains (known, gst_caps_features_get_nth (features, i)))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static gboolean
-admit_format (const GstCaps *caps, GError **error)
-{
   const GstCapsFeatures *features = gst_caps_get_features (caps, 0);
   const char *format = gst_structure_get_string (gst_caps_get_structure (caps, 0), "format");
 
+  if (gst_caps_features_is_any (features))
+    return TRUE;
   if (gst_caps_features_contains (features, SINGLE_FIELDS_FEATURE)) {
     g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
         "The video is interlaced, with a field in each buffer. Put deinterlace before cudaupload");
@@ -111,24 +122,6 @@ admit_format (const GstCaps *caps, GError **error)
       "The video is in the format %s, which this element does not take. Put %s", format,
       gst_caps_features_contains (features, CUV_CAPS_FEATURE) ? "nvcodec's cudaconvert before it"
                                                               : "videoconvert before cudaupload");
-  return FALSE;
-}
-
-gboolean
-cuv_admit_caps (GstPad *sinkpad, const GstCaps *caps, GError **error)
-{
-  g_autoptr (GstCaps) system = uploadable_caps (sinkpad);
-
-  if (is_oversized (caps))
-    return cuv_frame_info_from_caps (&(CuvFrameInfo){ 0 }, caps, error);
-  if (is_plain_video (caps) && !admit_format (caps, error))
-    return FALSE;
-  if (!system || !gst_caps_can_intersect (caps, system))
-    return TRUE;
-
-  g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
-      "The video is in system memory. Put cudaupload (or cuvupload) before %s",
-      GST_OBJECT_NAME (GST_OBJECT_PARENT (sinkpad)));
   return FALSE;
 }
 

@@ -11,8 +11,11 @@ G_BEGIN_DECLS
  * memory only to a peer that has nothing else. */
 void cuv_admit_in_query (GstPad *sinkpad, GstPad *pad, GstQuery *query);
 
-/* Fails for frames that are too large, in a format that we do not take, or that lack an upload. */
+/* Fails for frames that are too large, or that lack an upload. */
 gboolean cuv_admit_caps (GstPad *sinkpad, const GstCaps *caps, GError **error);
+
+/* Fails for raw video in a format that none of our elements takes. */
+gboolean cuv_admit_format (const GstCaps *caps, GError **error);
 
 /* Fails if @buffer holds two fields rather than one picture. */
 gboolean cuv_admit_progressive (const CuvFrameInfo *info, GstBuffer *buffer, GError **error);

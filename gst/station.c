@@ -131,6 +131,7 @@ cuv_station_start (CuvStation *self)
   GST_OBJECT_UNLOCK (self->element);
 
   self->has_failed = self->has_had_input = FALSE;
+  g_atomic_int_set (&self->has_explained, FALSE);
   cuv_choice_start (self->element, &self->choice, &error);
   return report (self, error);
 }
@@ -191,6 +192,20 @@ is_flushing (GstPad *pad)
   return flushing;
 }
 
+/* A decoder that is refused says only "not-negotiated". It is no error yet, because others go on to
+ * offer something else. */
+static void
+explain_refusal (CuvStation *self, GstQuery *query)
+{
+  g_autoptr (GError) reason = NULL;
+  GstCaps *caps;
+
+  gst_query_parse_accept_caps (query, &caps);
+  if (!cuv_admit_format (caps, &reason) &&
+      g_atomic_int_compare_and_exchange (&self->has_explained, FALSE, TRUE))
+    GST_ELEMENT_WARNING (self->element, STREAM, FORMAT, ("%s.", reason->message), (NULL));
+}
+
 gboolean
 cuv_station_query (
     CuvStation *self, GstBaseTransformClass *parent, GstPadDirection direction, GstQuery *query)
@@ -212,6 +227,8 @@ cuv_station_query (
   if (!parent->query (trans, direction, query))
     return FALSE;
 
+  if (type == GST_QUERY_ACCEPT_CAPS && direction == GST_PAD_SINK && !is_flushing (trans->sinkpad))
+    explain_refusal (self, query);
   cuv_admit_in_query (
       trans->sinkpad, direction == GST_PAD_SINK ? trans->sinkpad : trans->srcpad, query);
   return TRUE;

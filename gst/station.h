@@ -23,7 +23,7 @@ enum {
 typedef struct {
   GstElement *element;
   CuvDeviceChoice choice;
-  gint measure_time; /* atomic */
+  gint measure_time, has_explained; /* atomic */
   gboolean has_failed, has_had_input;
 
   /* Written under the element's object lock. */

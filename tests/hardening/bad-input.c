@@ -64,7 +64,7 @@ test_a_repeated_frame_is_not_missing_flow (void)
   g_assert_cmpuint (frames->len, >, 6);
 }
 
-/* As from a decoder, which does not ask what we take. */
+/* As from a decoder, which does not ask what we take. Another format may still follow. */
 static void
 test_other_formats_are_named (void)
 {
@@ -81,9 +81,23 @@ test_other_formats_are_named (void)
     g_autoptr (GstHarness) h = harness_new ("identity ! %s", cases[i][0]);
 
     gst_harness_set_src_caps_str (h, caps);
-    g_assert_cmpint (gst_harness_push (h, gst_buffer_new ()), <, GST_FLOW_EOS);
-    harness_assert_error (h, cases[i][2]);
+    g_assert_cmpint (gst_harness_push (h, gst_buffer_new ()), ==, GST_FLOW_NOT_NEGOTIATED);
+
+    g_autofree char *warning = harness_pop_message (h, GST_MESSAGE_WARNING);
+    g_assert_true (warning && g_pattern_match_simple (cases[i][2], warning));
+    g_assert_null (harness_pop_message (h, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR));
   }
+}
+
+/* playsink holds a lock while it asks for caps, so a question back would never be answered. */
+static void
+test_filters_in_a_players_sink (void)
+{
+  g_autoptr (GstElement) pipeline = pipeline_new (
+      "playsink name=player video-sink=\"cuvupload ! queue ! cudadilate ! cuvdownload ! fakesink\" "
+      "videotestsrc num-buffers=3 ! video/x-raw,width=32,height=32 ! player.video_raw_sink");
+
+  pipeline_play (pipeline);
 }
 
 static void
@@ -397,6 +411,7 @@ main (int argc, char **argv)
       "/a-repeated-frame-is-not-missing-flow", test_a_repeated_frame_is_not_missing_flow);
   g_test_add_func ("/other-formats-are-named", test_other_formats_are_named);
   g_test_add_func ("/an-interlaced-frame-among-others", test_an_interlaced_frame_among_others);
+  g_test_add_func ("/filters-in-a-players-sink", test_filters_in_a_players_sink);
   g_test_add_func ("/no-timestamps", test_no_timestamps);
   g_test_add_func ("/interlaced", test_interlaced);
   g_test_add_func ("/crop-meta", test_crop_meta);
