@@ -52,16 +52,16 @@ cuv_field_load (gconstpointer field, GValue *value)
   g_value_set_string (value, *(char *const *) field);
 }
 
-void
-cuv_field_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+static void
+set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   GST_OBJECT_LOCK (object);
   cuv_field_store (G_STRUCT_MEMBER_P (object, id), value);
   GST_OBJECT_UNLOCK (object);
 }
 
-void
-cuv_field_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   GST_OBJECT_LOCK (object);
   cuv_field_load (G_STRUCT_MEMBER_P (object, id), value);
@@ -76,8 +76,8 @@ cuv_field_install (GObjectClass *klass, guint offset, gsize size, GParamSpec *sp
   PLAIN_TYPES (CHECK)
 
   if (!klass->set_property)
-    klass->set_property = cuv_field_set_property;
+    klass->set_property = set_property;
   if (!klass->get_property)
-    klass->get_property = cuv_field_get_property;
+    klass->get_property = get_property;
   g_object_class_install_property (klass, offset, spec);
 }

@@ -10,13 +10,10 @@ G_BEGIN_DECLS
 gboolean cuv_field_store (gpointer field, const GValue *value);
 void cuv_field_load (gconstpointer field, GValue *value);
 
-/* Installs a property whose id is the offset of its member, for the accessors below. They become
- * the class's own, unless it has set others. */
+/* Installs a property whose id is the offset of its member. A class that has set no accessor of its
+ * own gets one that stores or loads the member under the lock. */
 #define CUV_INSTALL_FIELD(klass, Type, member, spec) \
   cuv_field_install (klass, offsetof (Type, member), sizeof ((Type *) NULL)->member, spec)
 void cuv_field_install (GObjectClass *klass, guint offset, gsize size, GParamSpec *spec);
-
-void cuv_field_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec);
-void cuv_field_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec);
 
 G_END_DECLS

@@ -17,6 +17,7 @@ support_dep = declare_dependency(
   link_with: static_library('support',
     'support/camera.c',
     'support/flow.c',
+    'support/gpu.c',
     'support/harness.c',
     'support/picture.c',
     'support/pipeline.c',

@@ -3,11 +3,9 @@
  *
  * Frames come at a camera's pace, so the GPU and the threads are idle before each. The clock starts
  * with the pixels in the buffer, and stops when the GPU has finished writing the texture. */
-#include <gmodule.h>
-
-#include "common/device/foreign.h"
-#include "tests/bench/bench.h"
 #include "tests/support/camera.h"
+#include "tests/bench/bench.h"
+#include "tests/support/gpu.h"
 
 #define WIDTH 1920
 #define HEIGHT 1080
@@ -21,41 +19,21 @@
 #define TARGET_MS 2
 #define TARGET_MB 256
 
-/* Calls that wait for the whole device, and so have no place in the library's table. */
-static struct {
-  int (*push) (void *context);
-  int (*pop) (void **context);
-  int (*synchronize) (void);
-  int (*memory_info) (gsize *free, gsize *total);
-} cuda;
-
-static void
-load_driver (void)
-{
-  GModule *driver = g_module_open ("libcuda.so.1", G_MODULE_BIND_LOCAL);
-
-  if (!driver || !g_module_symbol (driver, "cuCtxPushCurrent_v2", (gpointer *) &cuda.push) ||
-      !g_module_symbol (driver, "cuCtxPopCurrent_v2", (gpointer *) &cuda.pop) ||
-      !g_module_symbol (driver, "cuCtxSynchronize", (gpointer *) &cuda.synchronize) ||
-      !g_module_symbol (driver, "cuMemGetInfo_v2", (gpointer *) &cuda.memory_info))
-    g_error ("%s", g_module_error ());
-}
-
-/* By the driver's count, which has textures and code too. An integrated GPU's has pinned memory. */
+/* An integrated GPU's count has the pinned memory already. */
 static double
 megabytes_in_use (CuvDevice *device)
 {
-  gsize available, total, pinned = cuv_device_allocated (device, CUV_BLOCK_PINNED);
+  gsize pinned = cuv_device_allocated (device, CUV_BLOCK_PINNED);
 
-  cuda.synchronize ();
-  cuda.memory_info (&available, &total);
-  return 1e-6 * (double) (total - available + (cuv_device_info (device)->integrated ? 0 : pinned));
+  gpu_synchronize ();
+  return 1e-6 *
+      (double) (gpu_bytes_in_use () + (cuv_device_info (device)->integrated ? 0 : pinned));
 }
 
 static GstPadProbeReturn
 on_texture (GstPad *pad, GstPadProbeInfo *info, gpointer time)
 {
-  cuda.synchronize ();
+  gpu_synchronize ();
   *(gint64 *) time = g_get_monotonic_time ();
   return GST_PAD_PROBE_OK;
 }
@@ -130,10 +108,8 @@ bench_camera (void)
   g_autoptr (Picture) even = bench_picture (&desc, 0), odd = bench_picture (&desc, 1);
   Picture *const pictures[] = { even, odd };
   GstBuffer *dmabufs[DRIVER_BUFFERS];
-  void *context;
 
-  load_driver ();
-  cuda.push (cuv_device_cuda_context (device));
+  gpu_enter (device);
 
   Result r = measure ("auto", NULL, pictures, MAX_FRAMES);
   report ("Camera to texture, 1080p YUY2, from our pool", &r, TRUE);
@@ -153,5 +129,5 @@ bench_camera (void)
   for (int i = 0; i < DRIVER_BUFFERS; i++)
     gst_buffer_unref (dmabufs[i]);
 
-  cuda.pop (&context);
+  gpu_leave ();
 }

@@ -274,9 +274,7 @@ test_flip_meta_keeps_the_ground (void)
   matrix[13] = 1;
   g_assert_cmpint (push (h, in, buffer), ==, GST_FLOW_OK);
 
-  g_autoptr (GstBuffer) result = gst_harness_pull (h);
-  CuvFrameInfo info = harness_output_info (h);
-  g_autoptr (Picture) out = harness_picture (result, &info);
+  g_autoptr (Picture) out = harness_pull (h);
   g_autoptr (Picture) expected = harness_process (h, in);
   g_assert_cmpfloat (picture_get (expected, 0, 32, 15), >, 0);
   g_assert_cmpfloat (picture_max_difference (out, expected), <=, 1);

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Long runs and crowds. On a GPU they have their full length; elsewhere they are a token one. */
-#include <gmodule.h>
 #include <malloc.h>
 
 #include "common/device/block.h"
 #include "common/device/counters.h"
-#include "common/device/foreign.h"
+#include "tests/support/gpu.h"
 #include "tests/support/pipeline.h"
 
 #define CHAIN \
@@ -17,7 +16,7 @@
 #define HOST_SLACK ((gssize) 2 << 20)
 
 typedef struct {
-  gssize host, device, pinned, free_on_gpu;
+  gssize host, device, pinned, by_driver;
   guint64 allocations, frees;
 } Usage;
 
@@ -27,24 +26,17 @@ scaled (int on_gpu, int elsewhere)
   return cuv_device_info (test_device ())->is_cuda && !test_is_emulated () ? on_gpu : elsewhere;
 }
 
-/* By the driver's count, and so beside every other user of the GPU. Zero without one. */
+/* Zero without a GPU. */
 static gssize
-free_on_gpu (void)
+driver_count (void)
 {
-  int (*push) (void *), (*pop) (void **), (*get_info) (gsize *, gsize *);
-  void *context = cuv_device_cuda_context (test_device ());
-  gsize available = 0, total;
-
   if (!scaled (TRUE, FALSE))
     return 0;
 
-  GModule *driver = g_module_open ("libcuda.so.1", G_MODULE_BIND_LOCAL);
-  g_assert_true (g_module_symbol (driver, "cuCtxPushCurrent_v2", (gpointer *) &push) &&
-      g_module_symbol (driver, "cuCtxPopCurrent_v2", (gpointer *) &pop) &&
-      g_module_symbol (driver, "cuMemGetInfo_v2", (gpointer *) &get_info));
-  g_assert_true (push (context) == 0 && get_info (&available, &total) == 0 && pop (&context) == 0);
-  g_module_close (driver);
-  return (gssize) available;
+  gpu_enter (test_device ());
+  gsize bytes = gpu_bytes_in_use ();
+  gpu_leave ();
+  return (gssize) bytes;
 }
 
 /* The driver's own records are on the C heap too. */
@@ -60,7 +52,7 @@ measure (void)
 
   return (Usage){ (gssize) heap.uordblks + (gssize) heap.hblkhd,
     (gssize) cuv_device_allocated (test_device (), CUV_BLOCK_DEVICE),
-    (gssize) cuv_device_allocated (test_device (), CUV_BLOCK_PINNED), free_on_gpu (),
+    (gssize) cuv_device_allocated (test_device (), CUV_BLOCK_PINNED), driver_count (),
     counters.values[CUV_COUNTER_ALLOCATIONS], counters.values[CUV_COUNTER_FREES] };
 }
 
@@ -70,7 +62,7 @@ assert_flat (Usage early, Usage late)
   g_test_message ("bytes gained: %zd on the host, %zd on the device, %zd pinned; "
                   "%zd by the driver's count",
       late.host - early.host, late.device - early.device, late.pinned - early.pinned,
-      early.free_on_gpu - late.free_on_gpu);
+      late.by_driver - early.by_driver);
   g_assert_cmpint (late.device, ==, early.device);
   g_assert_cmpint (late.pinned, ==, early.pinned);
   g_assert_cmpint (late.host, <, early.host + HOST_SLACK);

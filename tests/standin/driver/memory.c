@@ -129,7 +129,7 @@ CUresult
 cuMemAlloc (void **data, gsize size)
 {
   ENTER_CONTEXT ();
-  return allocate (data, size, DEVICE);
+  return allocate_on_device (data, size);
 }
 
 CUresult
@@ -143,7 +143,7 @@ CUresult
 cuMemFree (CUdeviceptr address)
 {
   ENTER_CONTEXT ();
-  return deallocate (address, FALSE, NULL);
+  return free_on_device ((void *) address);
 }
 
 CUresult
