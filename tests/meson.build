@@ -67,7 +67,13 @@ if get_option('b_sanitize') != 'none'
     # GStreamer's plugin scanner has to load our plugin, and ASan with it, after it has started.
     # Some other plugins do not survive that.
     'GST_PLUGIN_LOADING_WHITELIST': 'gstreamer:gst-plugins-base:gst-plugins-good:gst-cudavision',
-    'ASAN_OPTIONS': ':'.join(['verify_asan_link_order=0', 'allocator_may_return_null=1']),
+    'ASAN_OPTIONS': ':'.join([
+      'verify_asan_link_order=0',
+      'allocator_may_return_null=1',
+      # GCC 12's runtime guesses the size of a loaded library's thread-local block from its
+      # address. When the guess is wrong, the leak check crashes (google/sanitizers#1322).
+      'intercept_tls_get_addr=0',
+    ]),
     'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
     'G_SLICE': 'always-malloc',
   }
