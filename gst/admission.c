@@ -4,38 +4,68 @@
 /* Of interlace-mode=alternate, since GStreamer 1.16. */
 #define SINGLE_FIELDS_FEATURE "format:Interlaced"
 
-/* What @sinkpad would take after an upload; NULL if it takes system memory as it is. */
+/* What @sinkpad would take after an upload, and a conversion if need be; NULL if it takes system
+ * memory as it is. */
 static GstCaps *
 uploadable_caps (GstPad *sinkpad)
 {
   g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (sinkpad);
   g_autoptr (GstCaps) system = cuv_caps_with_feature (template, NULL);
 
-  return gst_caps_can_intersect (template, system) ? NULL : g_steal_pointer (&system);
+  if (gst_caps_can_intersect (template, system))
+    return NULL;
+  return gst_caps_merge (g_steal_pointer (&system), gst_caps_new_empty_simple ("video/x-raw"));
 }
 
-/* By the pad templates upstream. A caps query could deadlock: playsink holds a lock while it asks
- * us, and takes it to answer. */
+typedef enum {
+  OFFER_SYSTEM_ONLY,
+  OFFER_DEVICE,
+  OFFER_ANYTHING,
+} Offer;
+
+/* Takes @caps. */
+static Offer
+offer_of (GstCaps *caps)
+{
+  Offer offer = gst_caps_is_any (caps) ? OFFER_ANYTHING : OFFER_SYSTEM_ONLY;
+
+  for (guint i = 0; i < gst_caps_get_size (caps) && offer != OFFER_DEVICE; i++) {
+    const GstCapsFeatures *features = gst_caps_get_features (caps, i);
+
+    if (gst_caps_features_is_any (features))
+      offer = OFFER_ANYTHING;
+    else if (gst_caps_features_contains (features, CUV_CAPS_FEATURE))
+      offer = OFFER_DEVICE;
+  }
+  gst_caps_unref (caps);
+  return offer;
+}
+
+/* By the pad templates upstream. A caps query that travels could deadlock: playsink holds a lock
+ * while it asks us, and takes it to answer. */
 static gboolean
 may_get_device_memory (GstPad *sinkpad, gpointer unused)
 {
   g_autoptr (GstPad) peer = gst_pad_get_peer (sinkpad);
 
+  /* decodebin is linked late. But playbin chooses its decoder by an unlinked sink bin's caps. */
   if (!peer)
-    return TRUE;
+    return GST_IS_GHOST_PAD (sinkpad);
 
-  g_autoptr (GstCaps) caps = gst_pad_get_pad_template_caps (peer);
-  gboolean passes_any_on = gst_caps_is_any (caps);
+  Offer offer = offer_of (gst_pad_get_pad_template_caps (peer));
+  if (offer != OFFER_ANYTHING)
+    return offer == OFFER_DEVICE;
 
-  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
-    const GstCapsFeatures *features = gst_caps_get_features (caps, i);
-
-    if (gst_caps_features_is_any (features))
-      passes_any_on = TRUE;
-    else if (gst_caps_features_contains (features, CUV_CAPS_FEATURE))
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (peer);
+  if (element && !GST_IS_GHOST_PAD (peer)) {
+    /* What is behind this pad is hidden, and autoconvert chooses it by our caps. */
+    if (GST_IS_BIN (element))
       return TRUE;
+    /* A source or a demuxer answers for itself. */
+    if (element->numsinkpads == 0 || GST_PAD_IS_FIXED_CAPS (peer))
+      return offer_of (gst_pad_query_caps (peer, NULL)) != OFFER_SYSTEM_ONLY;
   }
-  return passes_any_on && gst_pad_forward (peer, may_get_device_memory, NULL);
+  return gst_pad_forward (peer, may_get_device_memory, NULL);
 }
 
 static void
@@ -47,7 +77,7 @@ widen_caps (GstPad *sinkpad, GstPad *pad, GstQuery *query)
   gst_query_parse_caps (query, &filter);
   gst_query_parse_caps_result (query, &usual);
   if (!system || (pad != sinkpad && !gst_caps_is_empty (usual)) ||
-      (gst_pad_is_linked (sinkpad) && may_get_device_memory (sinkpad, NULL)))
+      may_get_device_memory (sinkpad, NULL))
     return;
 
   /* The source pad has to link too. */

@@ -8,7 +8,7 @@ G_BEGIN_DECLS
 
 /* After a filter's usual handling of @query on @pad. Caps that cuv_admit_caps() refuses would fail
  * to link or negotiate with no word of why, so this lets them get as far as that. It offers system
- * memory only to a peer that has nothing else. */
+ * memory only to a peer that has nothing else, or that is still to be linked. */
 void cuv_admit_in_query (GstPad *sinkpad, GstPad *pad, GstQuery *query);
 
 /* Fails for frames that are too large, or that lack an upload. */

@@ -199,9 +199,11 @@ explain_refusal (CuvStation *self, GstQuery *query)
 {
   g_autoptr (GError) reason = NULL;
   GstCaps *caps;
+  gboolean is_accepted;
 
   gst_query_parse_accept_caps (query, &caps);
-  if (!cuv_admit_format (caps, &reason) &&
+  gst_query_parse_accept_caps_result (query, &is_accepted);
+  if (!is_accepted && !cuv_admit_format (caps, &reason) &&
       g_atomic_int_compare_and_exchange (&self->has_explained, FALSE, TRUE))
     GST_ELEMENT_WARNING (self->element, STREAM, FORMAT, ("%s.", reason->message), (NULL));
 }
@@ -227,10 +229,10 @@ cuv_station_query (
   if (!parent->query (trans, direction, query))
     return FALSE;
 
-  if (type == GST_QUERY_ACCEPT_CAPS && direction == GST_PAD_SINK && !is_flushing (trans->sinkpad))
-    explain_refusal (self, query);
   cuv_admit_in_query (
       trans->sinkpad, direction == GST_PAD_SINK ? trans->sinkpad : trans->srcpad, query);
+  if (type == GST_QUERY_ACCEPT_CAPS && direction == GST_PAD_SINK && !is_flushing (trans->sinkpad))
+    explain_refusal (self, query);
   return TRUE;
 }
 

@@ -45,6 +45,7 @@ test_programs = [
   'hardening/bad-input',
   'hardening/delays',
   'hardening/monkey',
+  'hardening/negotiation',
   'hardening/soak',
   'kernels/camera',
   'kernels/convert',

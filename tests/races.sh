@@ -10,4 +10,4 @@ configure "$root/build-races" -Dcuda=disabled -Db_sanitize=thread -Db_lundef=fal
 
 # GStreamer's plugin scanner cannot load an instrumented plugin.
 GST_REGISTRY_FORK=no meson test -C "$root/build-races" --print-errorlogs --suite cpu \
-  api-frames elements-lifecycle hardening-{bad-input,delays,monkey,soak} memory-buffers
+  api-frames elements-lifecycle hardening-{bad-input,delays,monkey,negotiation,soak} memory-buffers

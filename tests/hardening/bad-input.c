@@ -8,99 +8,6 @@
 #define CONVERT "cuvconvert ! video/x-raw(" CUV_CAPS_FEATURE "),format=%s"
 
 static void
-assert_fails (const char *line, const char *pattern)
-{
-  g_autoptr (GstElement) pipeline = pipeline_new ("%s", line);
-  g_autofree char *error = pipeline_try (pipeline);
-
-  if (!error || !g_pattern_match_simple (pattern, error))
-    g_error ("%s: expected \"%s\", but got: %s", line, pattern, error ? error : "no error");
-}
-
-static void
-test_missing_upload_is_named (void)
-{
-  g_autoptr (GstElementFactory) jpeg = gst_element_factory_find ("jpegenc");
-  const char *const sources[] = { "videotestsrc", "videotestsrc ! queue",
-    "videotestsrc ! videoconvert", "videotestsrc ! video/x-raw,format=GRAY8",
-    jpeg ? "videotestsrc ! jpegenc ! decodebin" : "videotestsrc ! identity",
-    "videotestsrc ! cuvupload ! cuvdownload" };
-
-  for (guint s = 0; s < G_N_ELEMENTS (sources); s++) {
-    for (int f = 0; pipeline_filters[f]; f++) {
-      g_autofree char *line =
-          g_strdup_printf ("%s ! %s ! fakesink", sources[s], pipeline_filters[f]);
-
-      assert_fails (line, "cu*: The video is in system memory. Put cudaupload*");
-    }
-  }
-}
-
-static void
-test_missing_flow_is_named (void)
-{
-  static const char *const consumers[] = { "cudaflowview", "cudaflowenc", "cudawarp mode=flow",
-    "cudamotiondetect", "cudastabilize" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (consumers); i++) {
-    g_autofree char *line = g_strdup_printf (
-        "videotestsrc ! video/x-raw,width=32,height=32 ! cuvupload ! %s ! fakesink", consumers[i]);
-
-    assert_fails (line, "*Put cudaflowtvl1 before*");
-  }
-}
-
-/* videorate repeats the first frame, which has no flow. */
-static void
-test_a_repeated_frame_is_not_missing_flow (void)
-{
-  g_autoptr (GstElement) pipeline = pipeline_new (MOVING_SOURCE
-      " num-buffers=3 ! video/x-raw,width=16,height=16,framerate=10/1 ! cuvupload ! cudaflowtvl1 "
-      "quality=fast ! videorate ! video/x-raw(" CUV_CAPS_FEATURE "),framerate=60/1 ! "
-      "cudaflowview ! fakesink name=sink");
-  GPtrArray *frames = pipeline_keep (pipeline, "sink");
-
-  pipeline_play (pipeline);
-  g_assert_cmpuint (frames->len, >, 6);
-}
-
-/* As from a decoder, which does not ask what we take. Another format may still follow. */
-static void
-test_other_formats_are_named (void)
-{
-  static const char *const cases[][3] = {
-    { "cuvupload", "video/x-raw,format=I420_10LE", "*format I420_10LE*Put videoconvert*" },
-    { "cudadilate", "video/x-raw,format=Y444", "*format Y444*Put videoconvert*" },
-    { "cudadilate", "video/x-raw(" CUV_CAPS_FEATURE "),format=P010_10LE", "*P010*cudaconvert*" },
-    { "cuvupload", "video/x-raw(format:Interlaced),format=NV12,interlace-mode=alternate",
-        "*interlaced*Put deinterlace*" },
-  };
-
-  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autofree char *caps = g_strconcat (cases[i][1], ",width=32,height=32,framerate=1/1", NULL);
-    g_autoptr (GstHarness) h = harness_new ("identity ! %s", cases[i][0]);
-
-    gst_harness_set_src_caps_str (h, caps);
-    g_assert_cmpint (gst_harness_push (h, gst_buffer_new ()), ==, GST_FLOW_NOT_NEGOTIATED);
-
-    g_autofree char *warning = harness_pop_message (h, GST_MESSAGE_WARNING);
-    g_assert_true (warning && g_pattern_match_simple (cases[i][2], warning));
-    g_assert_null (harness_pop_message (h, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR));
-  }
-}
-
-/* playsink holds a lock while it asks for caps, so a question back would never be answered. */
-static void
-test_filters_in_a_players_sink (void)
-{
-  g_autoptr (GstElement) pipeline = pipeline_new (
-      "playsink name=player video-sink=\"cuvupload ! queue ! cudadilate ! cuvdownload ! fakesink\" "
-      "videotestsrc num-buffers=3 ! video/x-raw,width=32,height=32 ! player.video_raw_sink");
-
-  pipeline_play (pipeline);
-}
-
-static void
 test_an_interlaced_frame_among_others (void)
 {
   g_autoptr (GstHarness) h = harness_new ("cuvupload ! cudadilate");
@@ -167,7 +74,7 @@ test_interlaced (void)
 
   g_assert_cmpstr (moved, ==, plain);
   g_assert_cmpstr (mixed, ==, plain);
-  assert_fails (FIELDS LABEL ("interleaved") " ! cuvupload ! cudawarp angle=1 ! fakesink",
+  pipeline_assert_fails (FIELDS LABEL ("interleaved") " ! cuvupload ! cudawarp angle=1 ! fakesink",
       "*interlaced*deinterlace*");
 }
 
@@ -405,13 +312,7 @@ int
 main (int argc, char **argv)
 {
   pipeline_tests_init (&argc, &argv);
-  g_test_add_func ("/missing-upload-is-named", test_missing_upload_is_named);
-  g_test_add_func ("/missing-flow-is-named", test_missing_flow_is_named);
-  g_test_add_func (
-      "/a-repeated-frame-is-not-missing-flow", test_a_repeated_frame_is_not_missing_flow);
-  g_test_add_func ("/other-formats-are-named", test_other_formats_are_named);
   g_test_add_func ("/an-interlaced-frame-among-others", test_an_interlaced_frame_among_others);
-  g_test_add_func ("/filters-in-a-players-sink", test_filters_in_a_players_sink);
   g_test_add_func ("/no-timestamps", test_no_timestamps);
   g_test_add_func ("/interlaced", test_interlaced);
   g_test_add_func ("/crop-meta", test_crop_meta);

@@ -112,6 +112,16 @@ pipeline_play (GstElement *pipeline)
   g_assert_cmpstr (error, ==, NULL);
 }
 
+void
+pipeline_assert_fails (const char *line, const char *pattern)
+{
+  g_autoptr (GstElement) pipeline = pipeline_new ("%s", line);
+  g_autofree char *error = pipeline_try (pipeline);
+
+  if (!error || !g_pattern_match_simple (pattern, error))
+    g_error ("%s: expected \"%s\", but got: %s", line, pattern, error ? error : "no error");
+}
+
 /* Of the samples alone: an odd row of YUY2 ends in a byte that is none. */
 static char *
 checksum (const Picture *picture)

@@ -31,6 +31,9 @@ char *pipeline_try (GstElement *pipeline);
 /* The same, where there must be none. */
 void pipeline_play (GstElement *pipeline);
 
+/* Plays @line, which must end in an error that matches the glob @pattern. */
+void pipeline_assert_fails (const char *line, const char *pattern);
+
 /* A line for each sample, with its timestamp and a checksum of its pixels. */
 char *samples_describe (GPtrArray *samples);
 
