@@ -8,8 +8,10 @@ format's own order. A YUV frame is a tuple of arrays (Y, U, V), each at its own 
 """
 
 import re
+import signal
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -95,6 +97,29 @@ def media_type(fmt):
     return "video/x-cuv-float" if fmt == "GRAY32F" else "video/x-raw"
 
 
+def _gst_launch(words, folder):
+    """After an error that comes before its main loop runs, gst-launch-1.0 1.22 waits for Ctrl+C."""
+    deadline = time.monotonic() + 240
+    with subprocess.Popen(
+        ["gst-launch-1.0", "--verbose", *words],
+        cwd=folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as process:
+        interrupted = False
+        while time.monotonic() < deadline:
+            try:
+                stdout, stderr = process.communicate(timeout=5)
+                return subprocess.CompletedProcess(words, process.returncode, stdout, stderr)
+            except subprocess.TimeoutExpired as so_far:
+                if not interrupted and b"doesn't want to preroll" in (so_far.stderr or b""):
+                    process.send_signal(signal.SIGINT)
+                    interrupted = True
+        process.kill()
+        raise AssertionError(f"{' '.join(words)} did not end")
+
+
 def _launch(line, fmt, frames, caps):
     width, height = size_of(fmt, frames[0])
     fields = f"{media_type(fmt)},format={fmt},width={width},height={height},framerate=30/1"
@@ -108,14 +133,7 @@ def _launch(line, fmt, frames, caps):
         )
         # gst-launch-1.0 escapes the spaces inside an argument, unless they are in quotes.
         words = re.findall(r'(?:"[^"]*"|\S)+', pipeline)
-        done = subprocess.run(
-            ["gst-launch-1.0", "--verbose", *words],
-            cwd=folder,
-            capture_output=True,
-            text=True,
-            timeout=240,
-            check=False,
-        )
+        done = _gst_launch(words, folder)
         if done.returncode < 0 or "CRITICAL" in done.stderr:
             raise AssertionError(f"{line} crashed ({done.returncode}): {done.stderr}")
         if done.returncode != 0:
