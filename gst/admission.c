@@ -1,71 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/admission.h"
 
+#include "gst/upstream.h"
+
 /* Of interlace-mode=alternate, since GStreamer 1.16. */
 #define SINGLE_FIELDS_FEATURE "format:Interlaced"
 
-/* What @sinkpad would take after an upload, and a conversion if need be; NULL if it takes system
- * memory as it is. */
+/* What @sinkpad would take after an upload; NULL if it takes system memory as it is. */
 static GstCaps *
 uploadable_caps (GstPad *sinkpad)
 {
   g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (sinkpad);
   g_autoptr (GstCaps) system = cuv_caps_with_feature (template, NULL);
 
-  if (gst_caps_can_intersect (template, system))
-    return NULL;
-  return gst_caps_merge (g_steal_pointer (&system), gst_caps_new_empty_simple ("video/x-raw"));
-}
-
-typedef enum {
-  OFFER_SYSTEM_ONLY,
-  OFFER_DEVICE,
-  OFFER_ANYTHING,
-} Offer;
-
-/* Takes @caps. */
-static Offer
-offer_of (GstCaps *caps)
-{
-  Offer offer = gst_caps_is_any (caps) ? OFFER_ANYTHING : OFFER_SYSTEM_ONLY;
-
-  for (guint i = 0; i < gst_caps_get_size (caps) && offer != OFFER_DEVICE; i++) {
-    const GstCapsFeatures *features = gst_caps_get_features (caps, i);
-
-    if (gst_caps_features_is_any (features))
-      offer = OFFER_ANYTHING;
-    else if (gst_caps_features_contains (features, CUV_CAPS_FEATURE))
-      offer = OFFER_DEVICE;
-  }
-  gst_caps_unref (caps);
-  return offer;
-}
-
-/* By the pad templates upstream. A caps query that travels could deadlock: playsink holds a lock
- * while it asks us, and takes it to answer. */
-static gboolean
-may_get_device_memory (GstPad *sinkpad, gpointer unused)
-{
-  g_autoptr (GstPad) peer = gst_pad_get_peer (sinkpad);
-
-  /* decodebin is linked late. But playbin chooses its decoder by an unlinked sink bin's caps. */
-  if (!peer)
-    return GST_IS_GHOST_PAD (sinkpad);
-
-  Offer offer = offer_of (gst_pad_get_pad_template_caps (peer));
-  if (offer != OFFER_ANYTHING)
-    return offer == OFFER_DEVICE;
-
-  g_autoptr (GstElement) element = gst_pad_get_parent_element (peer);
-  if (element && !GST_IS_GHOST_PAD (peer)) {
-    /* What is behind this pad is hidden, and autoconvert chooses it by our caps. */
-    if (GST_IS_BIN (element))
-      return TRUE;
-    /* A source or a demuxer answers for itself. */
-    if (element->numsinkpads == 0 || GST_PAD_IS_FIXED_CAPS (peer))
-      return offer_of (gst_pad_query_caps (peer, NULL)) != OFFER_SYSTEM_ONLY;
-  }
-  return gst_pad_forward (peer, may_get_device_memory, NULL);
+  return gst_caps_can_intersect (template, system) ? NULL : g_steal_pointer (&system);
 }
 
 static void
@@ -77,7 +25,7 @@ widen_caps (GstPad *sinkpad, GstPad *pad, GstQuery *query)
   gst_query_parse_caps (query, &filter);
   gst_query_parse_caps_result (query, &usual);
   if (!system || (pad != sinkpad && !gst_caps_is_empty (usual)) ||
-      may_get_device_memory (sinkpad, NULL))
+      cuv_upstream_may_have_device_memory (sinkpad))
     return;
 
   /* The source pad has to link too. */
@@ -128,8 +76,8 @@ cuv_admit_caps (GstPad *sinkpad, const GstCaps *caps, GError **error)
   return FALSE;
 }
 
-gboolean
-cuv_admit_format (const GstCaps *caps, GError **error)
+static gboolean
+admit_format (const GstCaps *caps, GError **error)
 {
   if (!gst_caps_is_fixed (caps) ||
       !gst_structure_has_name (gst_caps_get_structure (caps, 0), "video/x-raw"))
@@ -153,6 +101,47 @@ cuv_admit_format (const GstCaps *caps, GError **error)
       gst_caps_features_contains (features, CUV_CAPS_FEATURE) ? "nvcodec's cudaconvert before it"
                                                               : "videoconvert before cudaupload");
   return FALSE;
+}
+
+/* A link that fails may be meant to: a program can take that as its cue to add the upload. */
+static gboolean
+admit_late_link (GstPad *sinkpad, const GstCaps *wanted, GError **error)
+{
+  g_autoptr (GstCaps) system = uploadable_caps (sinkpad);
+  g_autoptr (GstElement) stranded = system ? cuv_upstream_find_stranded (sinkpad, wanted) : NULL;
+
+  if (stranded)
+    g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+        "The video from %s is in system memory. To link it, put cudaupload (or cuvupload) before "
+        "%s",
+        GST_OBJECT_NAME (stranded), GST_OBJECT_NAME (GST_OBJECT_PARENT (sinkpad)));
+  return !stranded;
+}
+
+/* It asks what its sinks and filters take, and converts the rest by itself. */
+static gboolean
+is_within_playsink (GstObject *object)
+{
+  g_autoptr (GstObject) parent = gst_object_get_parent (object);
+
+  return parent &&
+      (g_str_equal (G_OBJECT_TYPE_NAME (parent), "GstPlaySink") || is_within_playsink (parent));
+}
+
+gboolean
+cuv_admit_answer (GstPad *sinkpad, GstQuery *query, GError **error)
+{
+  GstCaps *caps;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS) {
+    gst_query_parse_caps_result (query, &caps);
+    return admit_late_link (sinkpad, caps, error);
+  }
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS) {
+    gst_query_parse_accept_caps (query, &caps);
+    return is_within_playsink (GST_OBJECT (sinkpad)) || admit_format (caps, error);
+  }
+  return TRUE;
 }
 
 gboolean

@@ -192,18 +192,12 @@ is_flushing (GstPad *pad)
   return flushing;
 }
 
-/* A decoder that is refused says only "not-negotiated". It is no error yet, because others go on to
- * offer something else. */
 static void
 explain_refusal (CuvStation *self, GstQuery *query)
 {
   g_autoptr (GError) reason = NULL;
-  GstCaps *caps;
-  gboolean is_accepted;
 
-  gst_query_parse_accept_caps (query, &caps);
-  gst_query_parse_accept_caps_result (query, &is_accepted);
-  if (!is_accepted && !cuv_admit_format (caps, &reason) &&
+  if (!cuv_admit_answer (GST_BASE_TRANSFORM_SINK_PAD (self->element), query, &reason) &&
       g_atomic_int_compare_and_exchange (&self->has_explained, FALSE, TRUE))
     GST_ELEMENT_WARNING (self->element, STREAM, FORMAT, ("%s.", reason->message), (NULL));
 }
@@ -231,7 +225,7 @@ cuv_station_query (
 
   cuv_admit_in_query (
       trans->sinkpad, direction == GST_PAD_SINK ? trans->sinkpad : trans->srcpad, query);
-  if (type == GST_QUERY_ACCEPT_CAPS && direction == GST_PAD_SINK && !is_flushing (trans->sinkpad))
+  if (direction == GST_PAD_SINK && !is_flushing (trans->sinkpad))
     explain_refusal (self, query);
   return TRUE;
 }

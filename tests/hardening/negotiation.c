@@ -12,6 +12,7 @@ test_missing_upload_is_named (void)
   const char *const sources[] = { "videotestsrc", "videotestsrc ! queue",
     "videotestsrc ! videoconvert", "videotestsrc ! video/x-raw,format=GRAY8",
     jpeg ? "videotestsrc ! jpegenc ! decodebin" : "videotestsrc ! identity",
+    "videotestsrc ! video/x-raw,format=I420 ! decodebin",
     "videotestsrc ! cuvupload ! cuvdownload" };
 
   for (guint s = 0; s < G_N_ELEMENTS (sources); s++) {
@@ -24,24 +25,90 @@ test_missing_upload_is_named (void)
   }
 }
 
-/* decodebin is linked last, while the elements after it are already running. */
-static void
-test_missing_upload_is_named_after_decodebin (void)
+/* Returns the first warning that @element posts, once @pipeline has ended with @end. */
+static char *
+first_warning (GstElement *pipeline, const char *element, GstMessageType end)
 {
-  static const char *const formats[] = { "I420", "Y444" };
-  static const char *const between[] = { "", "queue !", "videoconvert !", "tee ! queue !",
-    "videoconvert ! videoscale ! queue !" };
+  char *text = NULL;
 
-  for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
-    for (guint i = 0; i < G_N_ELEMENTS (between); i++) {
-      g_autofree char *line = g_strdup_printf (
-          "videotestsrc num-buffers=1 ! video/x-raw,format=%s ! decodebin ! %s cudaflowtvl1 ! "
-          "cudaflowview ! fakesink",
-          formats[f], between[i]);
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  for (;;) {
+    g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
+        60 * GST_SECOND, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
+    g_autoptr (GError) warning = NULL;
 
-      pipeline_assert_fails (line, "cuvflowtvl1*: The video is in system memory. Put cudaupload*");
+    g_assert_nonnull (message);
+    if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_WARNING) {
+      gst_element_set_state (pipeline, GST_STATE_NULL);
+      g_assert_cmpint (GST_MESSAGE_TYPE (message), ==, end);
+      return text;
     }
+    gst_message_parse_warning (message, &warning, NULL);
+    if (!text && g_str_equal (GST_MESSAGE_SRC_NAME (message), element))
+      text = g_strdup (warning->message);
   }
+}
+
+static void
+test_a_late_link_is_explained (void)
+{
+  static const char *const cases[][2] = { { "Y444", "" }, { "I420", "queue !" },
+    { "I420", "videoconvert ! videoscale !" }, { "Y444", "tee ! queue !" } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (GstElement) pipeline =
+        pipeline_new ("videotestsrc ! video/x-raw,format=%s ! decodebin name=decoder ! %s "
+                      "cudadilate name=first ! "
+                      "cudaerode ! fakesink",
+            cases[i][0], cases[i][1]);
+    g_autofree char *warning = first_warning (pipeline, "first", GST_MESSAGE_ERROR);
+
+    g_assert_cmpstr (warning, ==,
+        "The video from decoder is in system memory. To link it, put cudaupload (or cuvupload) "
+        "before first.");
+  }
+}
+
+static void
+test_a_late_link_that_works_is_quiet (void)
+{
+  static const char *const middles[] = { "cuvupload ! decodebin ! queue",
+    "decodebin ! queue ! cuvupload" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (middles); i++) {
+    g_autoptr (GstElement) pipeline = pipeline_new (
+        "videotestsrc num-buffers=2 ! video/x-raw,format=I420 ! %s ! cudadilate name=dilate ! "
+        "fakesink",
+        middles[i]);
+
+    g_assert_null (first_warning (pipeline, "dilate", GST_MESSAGE_EOS));
+  }
+}
+
+static void
+link_or_upload (GstElement *decoder, GstPad *pad, GstElement *pipeline)
+{
+  GstElement *queue = pipeline_child (pipeline, "queue");
+
+  if (gst_element_link (decoder, queue))
+    return;
+
+  GstElement *upload = gst_element_factory_make ("cuvupload", NULL);
+  gst_bin_add (GST_BIN (pipeline), upload);
+  g_assert_true (gst_element_link_many (decoder, upload, queue, NULL));
+  gst_element_sync_state_with_parent (upload);
+}
+
+static void
+test_a_program_may_add_the_upload_itself (void)
+{
+  g_autoptr (GstElement) pipeline =
+      pipeline_new ("videotestsrc num-buffers=2 ! video/x-raw,format=I420 ! decodebin name=decoder "
+                    "queue name=queue ! cudadilate ! fakesink");
+
+  g_signal_connect (
+      pipeline_child (pipeline, "decoder"), "pad-added", G_CALLBACK (link_or_upload), pipeline);
+  pipeline_play (pipeline);
 }
 
 /* It takes the first converter whose output the filter asks for. */
@@ -140,7 +207,7 @@ test_other_formats_are_named (void)
 {
   static const char *const cases[][3] = {
     { "cuvupload", "video/x-raw,format=I420_10LE", "*format I420_10LE*Put videoconvert*" },
-    { "cuvupload", "video/x-raw,format=Y444", "*format Y444*Put videoconvert*" },
+    { "cudadilate", "video/x-raw,format=Y444", "*format Y444*Put videoconvert*" },
     { "cudadilate", "video/x-raw(" CUV_CAPS_FEATURE "),format=P010_10LE", "*P010*cudaconvert*" },
     { "cuvupload", "video/x-raw(format:Interlaced),format=NV12,interlace-mode=alternate",
         "*interlaced*Put deinterlace*" },
@@ -170,13 +237,25 @@ test_filters_in_a_players_sink (void)
   pipeline_play (pipeline);
 }
 
+static void
+test_a_player_converts_with_no_warning (void)
+{
+  g_autoptr (GstElement) pipeline = pipeline_new (
+      "playsink name=player video-sink=\"cuvupload name=upload ! fakesink\" videotestsrc "
+      "num-buffers=3 ! video/x-raw,format=Y444,width=32,height=32 ! player.video_raw_sink");
+
+  g_assert_null (first_warning (pipeline, "upload", GST_MESSAGE_EOS));
+}
+
 int
 main (int argc, char **argv)
 {
   pipeline_tests_init (&argc, &argv);
   g_test_add_func ("/missing-upload-is-named", test_missing_upload_is_named);
+  g_test_add_func ("/a-late-link-is-explained", test_a_late_link_is_explained);
+  g_test_add_func ("/a-late-link-that-works-is-quiet", test_a_late_link_that_works_is_quiet);
   g_test_add_func (
-      "/missing-upload-is-named-after-decodebin", test_missing_upload_is_named_after_decodebin);
+      "/a-program-may-add-the-upload-itself", test_a_program_may_add_the_upload_itself);
   g_test_add_func ("/autoconvert-chooses-the-upload", test_autoconvert_chooses_the_upload);
   g_test_add_func ("/a-bin-asks-for-device-memory-alone", test_a_bin_asks_for_device_memory_alone);
   g_test_add_func ("/a-source-of-anything-is-asked", test_a_source_of_anything_is_asked);
@@ -185,5 +264,6 @@ main (int argc, char **argv)
       "/a-repeated-frame-is-not-missing-flow", test_a_repeated_frame_is_not_missing_flow);
   g_test_add_func ("/other-formats-are-named", test_other_formats_are_named);
   g_test_add_func ("/filters-in-a-players-sink", test_filters_in_a_players_sink);
+  g_test_add_func ("/a-player-converts-with-no-warning", test_a_player_converts_with_no_warning);
   return pipeline_tests_run ();
 }
