@@ -13,6 +13,8 @@
 
 #define EBML_HEADER 0x1a45dfa3
 #define EBML_SEGMENT 0x18538067
+#define EBML_INFO 0x1549a966
+#define EBML_DURATION 0x4489
 #define EBML_CLUSTER 0x1f43b675
 #define EBML_CLUSTER_TEXT "\x1f\x43\xb6\x75"
 #define EBML_UNSIZED G_MAXUINT64
@@ -126,12 +128,13 @@ count_missing_bytes (const File *file)
 }
 
 /* Where the chain of elements breaks among the frames, or 0. A live recording has no size for its
- * segment, and may stop anywhere, so there a break counts only if a cluster follows it. */
+ * segment, and may stop anywhere, so there a break counts only if a cluster follows it, or if the
+ * file states its duration and ends within a cluster. */
 static guint64
 find_matroska_gap (const File *file)
 {
   guint64 at = 0, end = file->size, cluster_end = 0;
-  gboolean is_sized = FALSE, has_frames = FALSE, among_frames = FALSE;
+  gboolean is_sized = FALSE, has_duration = FALSE, has_frames = FALSE, among_frames = FALSE;
   guint8 header[HEADER_BYTES];
 
   while (at < end) {
@@ -143,6 +146,8 @@ find_matroska_gap (const File *file)
 
     guint64 contents = at + e.header_bytes;
     gboolean has_size = e.size != EBML_UNSIZED;
+    if (has_duration && e.id == EBML_CLUSTER && has_size && contents + e.size > end)
+      return at;
     if (has_size ? contents + e.size > (at < cluster_end ? cluster_end : end)
                  : e.id != EBML_SEGMENT && e.id != EBML_CLUSTER)
       break;
@@ -153,7 +158,10 @@ find_matroska_gap (const File *file)
     } else if (e.id == EBML_CLUSTER) {
       has_frames = among_frames = TRUE;
       cluster_end = has_size ? contents + e.size : 0;
-    } else {
+    } else if (e.id == EBML_DURATION) {
+      has_duration = GST_READ_UINT16_BE (header + e.header_bytes) != 0; /* the float's exponent */
+      contents += e.size;
+    } else if (e.id != EBML_INFO || has_frames) {
       /* Only the segment's own children, such as its index, have ids of four bytes. */
       among_frames &= e.id <= 0xffffff;
       contents += e.size;

@@ -261,14 +261,24 @@ class Gaps(clips.Case):
         files = {path: data + bytes(999) for path, data in self.samples().items()}
         self.assertNotIn("Warning", self.assert_whole(files, 60))
 
-    def test_an_interrupted_recording(self) -> None:
+    def cut_stream(self) -> bytearray:
         """As FFmpeg leaves one: the segment has no size, and the last cluster is not all there."""
         data = bytearray(Path(write_video("v.mkv", frames(60), "MJPG")).read_bytes())
         segment = data.index(b"\x18\x53\x80\x67")
         data[segment + 4 : segment + 12] = b"\x01" + b"\xff" * 7
-        Path("v.mkv").write_bytes(data[: data.rindex(b"\xff\xd9") - 20])
-        self.extract("v.mkv")
-        self.assertEqual(len(names("out/v")), 59)
+        return data[: data.rindex(b"\xff\xd9") - 20]
+
+    def test_an_interrupted_recording(self) -> None:
+        data = self.cut_stream()
+        duration = data.index(b"\x44\x89\x88")
+        void, zero = b"\xec\x89" + bytes(9), b"\x44\x89\x88" + bytes(8)
+        files = {"void.mkv": void, "zero.mkv": zero}
+        self.assert_whole(
+            {p: data[:duration] + d + data[duration + 11 :] for p, d in files.items()}, 59
+        )
+
+    def test_a_cut_stream_that_states_its_duration(self) -> None:
+        self.assert_refused({"v.mkv": self.cut_stream()}, "damaged near byte")
 
     def test_padding_after_a_piped_avi(self) -> None:
         """FFmpeg cannot go back to write the sizes, the count of frames or an index."""
