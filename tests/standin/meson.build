@@ -13,10 +13,13 @@ standin_driver = shared_library('cuda',
   soversion: 1,
 )
 
+# ThreadSanitizer cannot follow the fibers that a kernel's threads are.
+unwatched = get_option('b_sanitize') == 'thread' ? ['-fno-sanitize=thread'] : []
+
 # Each twin has its own copy, and with it its own lock: kernels of different files run at once.
 standin_threads = static_library('threads', 'emulation/threads.cpp',
   include_directories: root_inc,
-  cpp_args: '-Wno-unused-parameter',
+  cpp_args: [unwatched, '-Wno-unused-parameter'],
   gnu_symbol_visibility: 'hidden',
 )
 
@@ -32,7 +35,7 @@ foreach name, source : kernel_modules
   standin += shared_module('twin-' + name, wrapper,
     name_prefix: '',
     include_directories: [root_inc, include_directories('emulation')],
-    cpp_args: twin_args,
+    cpp_args: [unwatched, twin_args],
     link_args: check_alignment,
     link_with: [standin_threads, kernels_lib],
     dependencies: dependency('threads'),

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
+#include <cfenv>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -189,6 +190,9 @@ void
 run (const char *name, void (*body) (const void *), const StandinShape *shape, const void *args)
 {
   const std::lock_guard<std::mutex> guard (lock);
+
+  /* A GPU has denormals, which loading a library built with -ffast-math turns off here. */
+  std::fesetenv (FE_DFL_ENV);
 
   kernel_name = name;
   kernel_body = body;
