@@ -14,7 +14,7 @@ const char *__tsan_default_suppressions (void);
 const char *
 __tsan_default_options (void)
 {
-  return "ignore_noninstrumented_modules=1:halt_on_error=1";
+  return "ignore_noninstrumented_modules=1:halt_on_error=1:allocator_may_return_null=1";
 }
 
 /* libgstreamer can drop a buffer's last reference in a call to itself, which no wrapper sees. */
