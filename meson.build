@@ -1,5 +1,5 @@
 project('gst-cudavision', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 0.61',
   default_options: ['c_std=gnu11', 'cpp_std=gnu++17', 'warning_level=2', 'buildtype=debugoptimized'],
@@ -21,6 +21,7 @@ foreach name : ['gstreamer-1.0', 'gstreamer-allocators-1.0', 'gstreamer-base-1.0
   gst_deps += dependency(name, version: gst_req, include_type: 'system')
 endforeach
 gst_gl_dep = dependency('gstreamer-gl-1.0', version: gst_req, include_type: 'system')
+gst_gl_headers_dep = gst_gl_dep.partial_dependency(compile_args: true, includes: true).as_system()
 
 add_project_arguments(
   '-D_GNU_SOURCE',
@@ -56,9 +57,13 @@ subdir('common')
 subdir('kernels')
 subdir('gst')
 subdir('python')
+subdir('tools/extract')
 subdir('examples')
 if not get_option('tests').disabled()
   subdir('tests')
+  if have_tests
+    subdir('benchmarks')
+  endif
 endif
 
 if nvcc.found()

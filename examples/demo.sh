@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # Installs what is missing, builds, and shows optical flow.
 set -euo pipefail
-# shellcheck source=tests/setup.sh
-. "$(dirname "$0")/../tests/setup.sh"
+# shellcheck source=scripts/setup.sh
+. "$(dirname "$0")/../scripts/setup.sh"
 
 usage="Usage: $0 [VIDEO_FILE | /dev/videoN]
 Shows the optical flow of a video, a camera or a generated scene.

@@ -1,2 +1,1 @@
 subdir('embedding')
-subdir('extract')

@@ -1,19 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "config.h"
 
-#include "gst/cuvconvert.h"
-#include "gst/cuvdilate.h"
-#include "gst/cuvdownload.h"
-#include "gst/cuverode.h"
-#include "gst/cuvflowenc.h"
-#include "gst/cuvflowtvl1.h"
-#include "gst/cuvflowview.h"
-#include "gst/cuvglsink.h"
-#include "gst/cuvmorphology.h"
-#include "gst/cuvmotiondetect.h"
-#include "gst/cuvstabilize.h"
-#include "gst/cuvupload.h"
-#include "gst/cuvwarp.h"
+#include "gst/elements.h"
 #include "gst/names.h"
 
 static gboolean
@@ -23,24 +11,24 @@ plugin_init (GstPlugin *plugin)
     const char *name;
     GType type;
   } elements[] = {
-    { "cudadilate", CUV_TYPE_DILATE },
-    { "cudaerode", CUV_TYPE_ERODE },
-    { "cudaflowenc", CUV_TYPE_FLOW_ENC },
-    { "cudaflowtvl1", CUV_TYPE_FLOW_TVL1 },
-    { "cudaflowview", CUV_TYPE_FLOW_VIEW_FILTER },
-    { "cudaglsink", CUV_TYPE_GL_SINK },
-    { "cudamorphology", CUV_TYPE_MORPHOLOGY },
-    { "cudamotiondetect", CUV_TYPE_MOTION_DETECT },
-    { "cudastabilize", CUV_TYPE_STABILIZE_FILTER },
-    { "cudawarp", CUV_TYPE_WARP_FILTER },
-    { "cuvconvert", CUV_TYPE_CONVERT_FILTER },
-    { "cuvdownload", CUV_TYPE_DOWNLOAD },
-    { "cuvupload", CUV_TYPE_UPLOAD },
+    { "cudadilate", cuv_dilate_get_type () },
+    { "cudaerode", cuv_erode_get_type () },
+    { "cudaflowenc", cuv_flow_enc_get_type () },
+    { "cudaflowtvl1", cuv_flow_tvl1_get_type () },
+    { "cudaflowview", cuv_flow_view_filter_get_type () },
+    { "cudaglsink", cuv_gl_sink_get_type () },
+    { "cudamorphology", cuv_morphology_get_type () },
+    { "cudamotiondetect", cuv_motion_detect_get_type () },
+    { "cudastabilize", cuv_stabilize_filter_get_type () },
+    { "cudawarp", cuv_warp_filter_get_type () },
+    { "cuvconvert", cuv_convert_filter_get_type () },
+    { "cuvdownload", cuv_download_get_type () },
+    { "cuvupload", cuv_upload_get_type () },
   };
 
   if (!cuv_nvcodec_takes_names (plugin) &&
-      !(gst_element_register (plugin, "cudaupload", GST_RANK_NONE, CUV_TYPE_UPLOAD) &&
-          gst_element_register (plugin, "cudadownload", GST_RANK_NONE, CUV_TYPE_DOWNLOAD)))
+      !(gst_element_register (plugin, "cudaupload", GST_RANK_NONE, cuv_upload_get_type ()) &&
+          gst_element_register (plugin, "cudadownload", GST_RANK_NONE, cuv_download_get_type ())))
     return FALSE;
 
   for (guint i = 0; i < G_N_ELEMENTS (elements); i++) {

@@ -1,23 +1,15 @@
-# Each operator's folder adds its host code to kernel_sources, its .cu files to kernel_modules
-# (NAME: file, which becomes `cuv_module_NAME`) and any library it needs to kernel_deps.
+# Each operator's folder adds its host code to kernel_sources, and its .cu files to kernel_modules
+# (NAME: file, which becomes `cuv_module_NAME`).
 kernel_sources = files('color.c', 'step.c')
 kernel_modules = {}
-kernel_deps = []
-
-subdir('camera')
 
 subdir('convert')
-
 subdir('flowview')
-
+subdir('global-motion')
 subdir('morph')
-
-subdir('motion')
-
+subdir('motion-detection')
 subdir('stabilize')
-
 subdir('tvl1')
-
 subdir('warp')
 
 nvcc_args = ['-std=c++14', '-O3', '-I' + meson.project_source_root()]
@@ -55,7 +47,7 @@ endforeach
 kernels_lib = static_library('cuvkernels', kernel_sources,
   # The CPU back end depends on loops that vectorise.
   c_args: ['-O3', '-fno-math-errno', '-fno-trapping-math'],
-  dependencies: [private_dep, kernel_deps],
+  dependencies: private_dep,
   gnu_symbol_visibility: 'hidden',
 )
-kernels_dep = declare_dependency(link_with: kernels_lib, dependencies: [private_dep, kernel_deps])
+kernels_dep = declare_dependency(link_with: kernels_lib, dependencies: private_dep)

@@ -5,8 +5,8 @@
 # It does without debhelper, whose Meson support in JetPack 4 and 5 predates the Meson we need.
 set -euo pipefail
 umask 022
-# shellcheck source=tests/setup.sh
-. "$(dirname "$0")/../tests/setup.sh"
+# shellcheck source=scripts/setup.sh
+. "$(dirname "$0")/../scripts/setup.sh"
 
 name=gstreamer1.0-cudavision
 install_build_packages dpkg-dev

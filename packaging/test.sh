@@ -5,8 +5,8 @@
 # The clone and the tarball hold the last commit; the .deb holds the working tree.
 # shellcheck disable=SC2317 # the routes are called by name
 set -euo pipefail
-# shellcheck source=tests/setup.sh
-. "$(dirname "$0")/../tests/setup.sh"
+# shellcheck source=scripts/setup.sh
+. "$(dirname "$0")/../scripts/setup.sh"
 
 install_build_packages git xz-utils python3-gi python3-numpy
 scratch=$(mktemp -d)

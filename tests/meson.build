@@ -4,13 +4,15 @@ gst_app_dep = dependency('gstreamer-app-1.0', version: gst_req, include_type: 's
   required: get_option('tests'))
 gst_controller_dep = dependency('gstreamer-controller-1.0', version: gst_req,
   include_type: 'system')
-if not gst_check_dep.found() or not gst_app_dep.found()
+have_tests = gst_check_dep.found() and gst_app_dep.found()
+if not have_tests
   subdir_done()
 endif
 
-test_deps = [gst_deps, gst_check_dep, gst_app_dep, gst_controller_dep, kernels_dep]
+test_deps = [libcuv_dep, gst_check_dep, gst_app_dep, gst_controller_dep, kernels_dep,
+  calibration_dep]
 if get_option('b_sanitize') == 'thread'
-  test_deps += declare_dependency(link_whole: static_library('tsan-glib', 'hardening/tsan-glib.c',
+  test_deps += declare_dependency(link_whole: static_library('tsan-glib', 'stress/tsan-glib.c',
     dependencies: gst_deps), link_args: '-rdynamic')
 endif
 support_dep = declare_dependency(
@@ -32,29 +34,30 @@ support_dep = declare_dependency(
 # tests/FOLDER/NAME.c becomes the program FOLDER-NAME, which runs once on each back end.
 test_programs = [
   'device/streams',
-  'elements/bayer',
-  'elements/convert',
-  'elements/flowtvl1',
-  'elements/flowview',
-  'elements/lifecycle',
-  'elements/morph',
-  'elements/motiondetect',
-  'elements/stabilize',
-  'elements/transfer',
-  'elements/warp',
-  'hardening/bad-input',
-  'hardening/delays',
-  'hardening/monkey',
-  'hardening/negotiation',
-  'hardening/soak',
-  'kernels/camera',
+  'element/negotiation',
+  'element/subclass',
+  'gst/bayer',
+  'gst/convert',
+  'gst/flowtvl1',
+  'gst/flowview',
+  'gst/lifecycle',
+  'gst/morph',
+  'gst/motiondetect',
+  'gst/stabilize',
+  'gst/transfer',
+  'gst/warp',
+  'stress/bad-input',
+  'stress/delays',
+  'stress/monkey',
+  'stress/soak',
+  'kernels/global-motion',
   'kernels/convert',
   'kernels/flowview',
   'kernels/morph',
-  'kernels/motion',
+  'kernels/motion-detection',
   'kernels/stabilize',
   'kernels/tvl1',
-  'kernels/calibration',
+  'gst/calibration',
   'kernels/warp',
   'memory/buffers',
 ]
@@ -89,7 +92,7 @@ skip = 'print("SKIP: @0@"); exit(77)'
 # Meson puts the folders of these in LD_LIBRARY_PATH, so only its own suite may name the stand-in.
 test_needs = {'cpu': plugin, 'gpu': plugin}
 if nvcc.found() and add_languages('cpp', native: false, required: false)
-  subdir('standin')
+  subdir('support/standin')
   backends += {
     'standin': test_env + standin_env,
     'nano': test_env + standin_env + {'CUV_STANDIN': 'nano'},
@@ -112,19 +115,18 @@ endforeach
 
 test('kernels-archs', python, args: files('kernels/test_archs.py'), suite: 'cpu')
 
-with_display = find_program('with-display.sh')
-glsink_test = executable('elements-glsink', 'elements/glsink.c', dependencies: support_dep)
+with_display = find_program('../scripts/with-display.sh')
+glsink_test = executable('gst-glsink', 'gst/glsink.c', dependencies: support_dep)
 foreach backend, env : backends
-  test('elements-glsink', with_display, args: [backend == 'gpu' ? 'gpu' : 'virtual', glsink_test],
+  test('gst-glsink', with_display, args: [backend == 'gpu' ? 'gpu' : 'virtual', glsink_test],
     suite: backend, env: env, depends: test_needs[backend], timeout: 300)
 endforeach
 
 subdir('api')
 subdir('audit')
-subdir('bench')
-subdir('hardening')
-subdir('nvcodec')
+subdir('stress')
+subdir('interop')
 subdir('fuzz')
-subdir('camera')
+subdir('capture')
 subdir('reference')
 subdir('interface')

@@ -2,8 +2,7 @@
 /* What a back end implements, and the structures that it shares with the rest of this folder. */
 #pragma once
 
-#include "common/device/block.h"
-#include "common/device/counters.h"
+#include "common/device/types.h"
 
 G_BEGIN_DECLS
 
@@ -53,7 +52,7 @@ struct CuvDevice {
   gsize allocated[2]; /* by CuvBlockKind */
 };
 
-struct CuvStream {
+struct _CuvStream {
   gint refs;
   CuvDevice *device;
   guint64 id; /* unique on its device, unlike an address */
@@ -73,14 +72,13 @@ struct CuvEvent {
   CuvEvent *next_spare;
 };
 
-/* A stream that has no handle yet. Unless @is_borrowed, the back end will be asked to clear it. */
-G_GNUC_INTERNAL CuvStream *cuv_stream_alloc (CuvDevice *device, gboolean is_borrowed);
-
 /* Takes @error, which may be NULL, and keeps it if it is the stream's first. */
-G_GNUC_INTERNAL void cuv_stream_fail (CuvStream *stream, GError *error);
-
-/* Gives the spare blocks back to the driver until at most @keep bytes remain. */
-G_GNUC_INTERNAL void cuv_device_trim (CuvDevice *device, gsize keep);
+static inline void
+cuv_stream_fail (CuvStream *stream, GError *error)
+{
+  if (error && !g_atomic_pointer_compare_and_exchange (&stream->error, NULL, error))
+    g_error_free (error);
+}
 
 G_GNUC_INTERNAL CuvDevice *cuv_cuda_device_open (int id, GError **error);
 

@@ -7,13 +7,6 @@
 
 G_BEGIN_DECLS
 
-typedef enum {
-  CUV_BLOCK_DEVICE, /* the host must not touch it, on either back end */
-  CUV_BLOCK_PINNED, /* host memory that the device can copy to and from asynchronously */
-} CuvBlockKind;
-
-#define CUV_BLOCK_ALIGN 256
-
 typedef struct {
   guint8 *data; /* aligned to CUV_BLOCK_ALIGN; the content is undefined at first */
   gsize size;

@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "common/device/counters.h"
+
 #include "common/device/backend.h"
 
 static CuvCounters process_counters;

@@ -2,28 +2,9 @@
 /* What has happened on each stream, and in the whole process. Thread-safe. */
 #pragma once
 
-#include "common/device/stream.h"
+#include "common/device/event.h"
 
 G_BEGIN_DECLS
-
-typedef enum {
-  CUV_COUNTER_FRAMES,
-  CUV_COUNTER_ALLOCATIONS,
-  CUV_COUNTER_FREES,
-  CUV_COUNTER_HOST_WAITS,
-  CUV_COUNTER_BACKPRESSURE_WAITS,
-  CUV_COUNTER_BYTES_TO_DEVICE,
-  CUV_COUNTER_BYTES_TO_HOST,
-  CUV_COUNTER_BYTES_ON_DEVICE,
-  CUV_COUNTER_BYTES_ON_HOST,
-  CUV_COUNTER_TIMED_FRAMES,
-  CUV_COUNTER_DEVICE_TIME, /* of the timed frames, in nanoseconds */
-  CUV_N_COUNTERS,
-} CuvCounter;
-
-typedef struct {
-  guint64 values[CUV_N_COUNTERS];
-} CuvCounters;
 
 const char *cuv_counter_name (CuvCounter counter);
 

@@ -2,6 +2,7 @@
 /* The CPU back end. A stream is a worker thread, so it is as asynchronous as a GPU's, and a missing
  * wait is a race here too. */
 #include "common/device/backend.h"
+#include "common/device/counters.h"
 #include "common/device/kernel.h"
 
 #include <stddef.h>

@@ -3,6 +3,7 @@
  * its pointers are valid in PyTorch and OpenCV. */
 #include "config.h"
 
+#include "common/device/counters.h"
 #include "common/device/cuda-driver.h"
 
 #include <math.h>
@@ -260,7 +261,7 @@ cuv_cuda_device_open (int id, GError **error)
   g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&lock);
 
   for (GSList *l = devices; l; l = l->next) {
-    if (cuv_device_info (l->data)->id == id)
+    if (((CuvDevice *) l->data)->info.id == id)
       return l->data;
   }
 

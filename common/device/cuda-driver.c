@@ -80,6 +80,45 @@ cuv_cuda_leave (CUresult result)
   return result != CUDA_SUCCESS ? result : popped;
 }
 
+gboolean
+cuv_cuda_is_on_gpu (CuvDevice *device, const void *pointer)
+{
+  guint type = 0;
+
+  CUV_CUDA (device, NULL, cuPointerGetAttributes, 1, &(int){ CU_POINTER_ATTRIBUTE_MEMORY_TYPE },
+      &(void *){ &type }, (CUdeviceptr) pointer);
+  return type == CU_MEMORYTYPE_DEVICE;
+}
+
+void
+cuv_cuda_copy_array (
+    CuvStream *stream, CUarray array, CuvPlane plane, gsize row_bytes, gsize rows, gboolean writes)
+{
+  const CudaCopySide tiled = { .memory_type = CU_MEMORYTYPE_ARRAY, .array = array };
+  const CudaCopySide linear = {
+    .memory_type = CU_MEMORYTYPE_UNIFIED, .device = (CUdeviceptr) plane.data, .pitch = plane.pitch
+  };
+  const CudaCopy2D copy = { writes ? linear : tiled, writes ? tiled : linear, row_bytes, rows };
+
+  CUV_CUDA_ENQUEUE (stream, cuMemcpy2DAsync, &copy, stream->handle);
+}
+
+CudaKernelNode
+cuv_cuda_kernel_node (CuvKernel *kernel, const CuvLaunch *launch, const void **params)
+{
+  CudaKernelNode node = {
+    .function = (CUfunction) kernel,
+    .shared_bytes = launch->shared_bytes,
+    .params = (void **) params,
+  };
+
+  for (int i = 0; i < 3; i++) {
+    node.grid[i] = MAX (launch->grid[i], 1);
+    node.block[i] = MAX (launch->block[i], 1);
+  }
+  return node;
+}
+
 static gboolean
 load (GError **error)
 {

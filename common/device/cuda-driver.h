@@ -4,7 +4,7 @@
 #pragma once
 
 #include "common/device/backend.h"
-#include "common/device/kernel.h"
+#include "common/device/view.h"
 
 G_BEGIN_DECLS
 
@@ -64,7 +64,6 @@ enum {
   CU_MEMORYTYPE_ARRAY = 3,
   CU_MEMORYTYPE_UNIFIED = 4,
   CU_GL_DEVICE_LIST_ALL = 1,
-  CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD = 2,
 };
 
 typedef struct {
@@ -191,6 +190,10 @@ G_GNUC_INTERNAL gboolean cuv_cuda_check_enqueue (
 
 /* Whether @pointer is in the memory of any GPU, rather than the host's. */
 G_GNUC_INTERNAL gboolean cuv_cuda_is_on_gpu (CuvDevice *device, const void *pointer);
+
+/* Enqueues a copy of @plane to @array if it @writes, and otherwise from there. */
+G_GNUC_INTERNAL void cuv_cuda_copy_array (
+    CuvStream *stream, CUarray array, CuvPlane plane, gsize row_bytes, gsize rows, gboolean writes);
 
 /* The driver's form of a launch. @params points at the pointer to the argument struct. */
 G_GNUC_INTERNAL CudaKernelNode cuv_cuda_kernel_node (

@@ -2,27 +2,9 @@
 /* Devices: a CUDA GPU, or the CPU behind the same interface. */
 #pragma once
 
-#include "common/cuv/cuv-device.h"
-#include "common/cuv/cuv-error.h"
+#include "common/device/types.h"
 
 G_BEGIN_DECLS
-
-/* Devices are shared, thread-safe and live as long as the process: compare them by pointer. */
-typedef struct CuvDevice CuvDevice;
-
-typedef struct {
-  int id;
-  char name[128];
-  gboolean is_cuda;
-
-  /* The rest is zero on the CPU. */
-  int sm; /* compute capability: 87 for 8.7 */
-  int multiprocessors;
-  int shared_per_block; /* bytes, the most that a kernel can ask for */
-  int shared_per_multiprocessor;
-  int registers_per_block;
-  gboolean integrated;
-} CuvDeviceInfo;
 
 /* Opens device @id of the back end that CUV_BACKEND names, by default CUDA.
  *

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Events are recycled through their device, so streaming creates none in the driver. */
+#include "common/device/event.h"
+
 #include "common/device/backend.h"
 
 static CuvEvent *

@@ -31,32 +31,27 @@ ask_driver (CuvDevice *device, const void *pointer)
   return a;
 }
 
-gboolean
-cuv_cuda_is_on_gpu (CuvDevice *device, const void *pointer)
-{
-  return ask_driver (device, pointer).memory_type == CU_MEMORYTYPE_DEVICE;
-}
-
-static CuvReach
-reach (CuvDevice *device, const Attributes *a)
+static CuvAccessible
+accessible (CuvDevice *device, const Attributes *a)
 {
   if (a->is_managed)
-    return CUV_REACH_KERNEL;
+    return CUV_ACCESSIBLE_TO_KERNELS;
   if (a->memory_type != CU_MEMORYTYPE_DEVICE || a->device_id != device->info.id)
-    return CUV_REACH_NONE;
+    return CUV_INACCESSIBLE;
 
   /* Stream-ordered allocations belong to the device, and have no context. */
-  return !a->context || a->context == device->context ? CUV_REACH_KERNEL : CUV_REACH_COPY;
+  return !a->context || a->context == device->context ? CUV_ACCESSIBLE_TO_KERNELS
+                                                      : CUV_ACCESSIBLE_TO_COPIES;
 }
 
-CuvReach
-cuv_device_reach (CuvDevice *device, const void *pointer)
+CuvAccessible
+cuv_device_accessible (CuvDevice *device, const void *pointer)
 {
   if (!device->info.is_cuda)
-    return CUV_REACH_NONE;
+    return CUV_INACCESSIBLE;
 
   Attributes a = ask_driver (device, pointer);
-  return reach (device, &a);
+  return accessible (device, &a);
 }
 
 /* The kernel refuses to write from an address that would have crashed us. */
@@ -98,11 +93,11 @@ find_fault (CuvDevice *device, const guint8 *pointer, gsize size, CuvBlockKind *
     *kind = CUV_BLOCK_PINNED;
     return NULL;
   }
-  switch (reach (device, &a)) {
-    case CUV_REACH_NONE:
+  switch (accessible (device, &a)) {
+    case CUV_INACCESSIBLE:
       return g_strdup_printf ("are on GPU %d, not on GPU %d. Use that device, or copy them across",
           a.device_id, device->info.id);
-    case CUV_REACH_COPY:
+    case CUV_ACCESSIBLE_TO_COPIES:
       return g_strdup ("belong to a CUDA context of their own. Allocate in the primary context, "
                        "as the CUDA runtime does");
     default:

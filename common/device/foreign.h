@@ -7,13 +7,13 @@
 G_BEGIN_DECLS
 
 typedef enum {
-  CUV_REACH_NONE, /* on another device, or not device memory at all */
-  CUV_REACH_COPY, /* on this GPU, in another context: only copies may read it */
-  CUV_REACH_KERNEL,
-} CuvReach;
+  CUV_INACCESSIBLE, /* on another device, or not device memory at all */
+  CUV_ACCESSIBLE_TO_COPIES, /* on this GPU, in another context: only copies may read it */
+  CUV_ACCESSIBLE_TO_KERNELS,
+} CuvAccessible;
 
 /* Asks the driver what work on @device can do with @pointer. */
-CuvReach cuv_device_reach (CuvDevice *device, const void *pointer);
+CuvAccessible cuv_device_accessible (CuvDevice *device, const void *pointer);
 
 /* Checks that work on @device can use @size bytes at @pointer, and finds their @kind. */
 gboolean cuv_device_check_range (

@@ -40,8 +40,8 @@ cuv_texture_register (CuvDevice *device, guint name, GError **error)
   g_autofree CuvTexture *texture = g_new0 (CuvTexture, 1);
 
   texture->device = device;
-  if (!CUV_CUDA (device, error, cuGraphicsGLRegisterImage, &texture->resource, name, GL_TEXTURE_2D,
-          CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD))
+  if (!CUV_CUDA (
+          device, error, cuGraphicsGLRegisterImage, &texture->resource, name, GL_TEXTURE_2D, 0))
     return NULL;
   return g_steal_pointer (&texture);
 }
@@ -54,21 +54,22 @@ cuv_texture_unregister (CuvTexture *texture)
 }
 
 void
-cuv_texture_write (CuvTexture *texture, CuvStream *stream, const CuvImage *image)
+cuv_textures_copy (
+    CuvTexture *const *textures, CuvStream *stream, const CuvImage *image, gboolean writes)
 {
-  CudaCopy2D copy = {
-    .src = { .memory_type = CU_MEMORYTYPE_UNIFIED,
-        .device = (CUdeviceptr) image->planes[0].data,
-        .pitch = image->planes[0].pitch },
-    .dst = { .memory_type = CU_MEMORYTYPE_ARRAY },
-    .row_bytes = cuv_plane_row_bytes (&image->desc, 0),
-    .rows = image->desc.height,
-  };
+  const int n_planes = image->desc.format->n_planes;
+  CUgraphicsResource resources[CUV_MAX_PLANES];
+  CUarray array;
 
-  if (!CUV_CUDA_ENQUEUE (stream, cuGraphicsMapResources, 1, &texture->resource, stream->handle))
+  for (int p = 0; p < n_planes; p++)
+    resources[p] = textures[p]->resource;
+  if (!CUV_CUDA_ENQUEUE (stream, cuGraphicsMapResources, n_planes, resources, stream->handle))
     return;
-  if (CUV_CUDA_ENQUEUE (
-          stream, cuGraphicsSubResourceGetMappedArray, &copy.dst.array, texture->resource, 0, 0))
-    CUV_CUDA_ENQUEUE (stream, cuMemcpy2DAsync, &copy, stream->handle);
-  CUV_CUDA_ENQUEUE (stream, cuGraphicsUnmapResources, 1, &texture->resource, stream->handle);
+
+  for (int p = 0; p < n_planes; p++) {
+    if (CUV_CUDA_ENQUEUE (stream, cuGraphicsSubResourceGetMappedArray, &array, resources[p], 0, 0))
+      cuv_cuda_copy_array (stream, array, image->planes[p], cuv_plane_row_bytes (&image->desc, p),
+          cuv_plane_rows (&image->desc, p), writes);
+  }
+  CUV_CUDA_ENQUEUE (stream, cuGraphicsUnmapResources, n_planes, resources, stream->handle);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Writing into OpenGL textures from a stream. Call all of these with the GL context current. */
+/* Copies between OpenGL textures and a stream. Call all of these with the GL context current. */
 #pragma once
 
 #include "common/device/image.h"
@@ -11,12 +11,13 @@ typedef struct CuvTexture CuvTexture;
 /* Whether the current GL context runs on @device; if not, @reason says why. */
 gboolean cuv_device_runs_gl (CuvDevice *device, GError **reason);
 
-/* Registers the RGBA8 GL_TEXTURE_2D @name. This is slow: do it once for each texture. */
+/* Registers the GL_TEXTURE_2D @name. This is slow: do it once for each texture. */
 CuvTexture *cuv_texture_register (CuvDevice *device, guint name, GError **error);
 void cuv_texture_unregister (CuvTexture *texture);
 
-/* Enqueues a copy of the RGBA @image into @texture. It runs after the GL commands issued so far,
- * and before those issued later. */
-void cuv_texture_write (CuvTexture *texture, CuvStream *stream, const CuvImage *image);
+/* Enqueues a copy of each plane of @image to its texture if it @writes, and otherwise from there.
+ * That runs after the GL commands issued so far, and before those issued later. */
+void cuv_textures_copy (
+    CuvTexture *const *textures, CuvStream *stream, const CuvImage *image, gboolean writes);
 
 G_END_DECLS

@@ -2,16 +2,13 @@
 /* Pixel formats, and images in device memory. */
 #pragma once
 
+#include "common/cuv/cuv-image.h"
 #include "common/device/block.h"
 #include "common/device/view.h"
 
 G_BEGIN_DECLS
 
-#define CUV_MAX_PLANES 3
 #define CUV_MAX_COMPONENTS 4
-
-/* The largest width or height. It keeps every pixel count and pitch within an int. */
-#define CUV_MAX_SIZE 32768
 
 /* Four orders, each in 8 bits, and in 10, 12, 14 and 16 with either byte order. */
 #define CUV_N_BAYER_FORMATS 36
@@ -66,7 +63,7 @@ typedef struct {
   gboolean big_endian;
 } CuvMosaic;
 
-typedef struct {
+struct _CuvFormat {
   CuvFormatId id;
   const char *name; /* as in caps */
   CuvModel model;
@@ -76,33 +73,12 @@ typedef struct {
   CuvComponent components[CUV_MAX_COMPONENTS];
   gboolean has_alpha;
   CuvMosaic mosaic; /* for Bayer */
-} CuvFormat;
+};
 
 const CuvFormat *cuv_format_get (CuvFormatId id);
 
 /* NULL if no picture or Bayer format has this name. */
 const CuvFormat *cuv_format_from_name (const char *name);
-
-typedef struct {
-  /* Y = kr R + (1 - kr - kb) G + kb B. BT.601's for formats that are not YUV. */
-  float kr, kb;
-  /* Black and white are 16 and 235, and chroma spans 16 to 240 (times 256 in 16 bits). */
-  gboolean limited_range;
-  /* A chroma sample lies on its first luma sample, rather than midway between two. */
-  gboolean cosited_x, cosited_y;
-} CuvColor;
-
-/* All that an operator needs to know before it sees pixels. */
-typedef struct {
-  const CuvFormat *format;
-  int width, height;
-  CuvColor color;
-} CuvImageDesc;
-
-typedef struct {
-  CuvImageDesc desc;
-  CuvPlane planes[CUV_MAX_PLANES];
-} CuvImage;
 
 /* Where the planes lie in one piece of memory. */
 typedef struct {

@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "common/device/kernel.h"
+
 #include "common/device/cuda-driver.h"
 
 typedef struct {
@@ -101,22 +103,6 @@ cuv_kernel_get (CuvDevice *device, const CuvModule *module, const char *name, GE
   g_prefix_error (error, "Cannot load kernel %s of %s on %s (sm_%d): ", name, module->name,
       device->info.name, device->info.sm);
   return NULL;
-}
-
-CudaKernelNode
-cuv_cuda_kernel_node (CuvKernel *kernel, const CuvLaunch *launch, const void **params)
-{
-  CudaKernelNode node = {
-    .function = (CUfunction) kernel,
-    .shared_bytes = launch->shared_bytes,
-    .params = (void **) params,
-  };
-
-  for (int i = 0; i < 3; i++) {
-    node.grid[i] = MAX (launch->grid[i], 1);
-    node.block[i] = MAX (launch->block[i], 1);
-  }
-  return node;
 }
 
 void

@@ -24,15 +24,6 @@ typedef struct CuvModule {
   __attribute__ ((used, section ("cuv_modules"))) static const CuvModule *const entry = \
       &cuv_module_##name
 
-/* Lives as long as its device. */
-typedef struct CuvKernel CuvKernel;
-
-typedef struct {
-  guint grid[3]; /* a dimension left at 0 counts as 1 */
-  guint block[3];
-  guint shared_bytes; /* dynamic shared memory */
-} CuvLaunch;
-
 /* Finds the kernel @name. Call it at set-up, on a CUDA device: the first call loads @module's whole
  * family, and waits for the device. */
 CuvKernel *cuv_kernel_get (

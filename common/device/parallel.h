@@ -2,12 +2,9 @@
 /* Sharing a loop among the CPU's cores. */
 #pragma once
 
-#include <glib.h>
+#include "common/cuv/cuv-stream.h"
 
 G_BEGIN_DECLS
-
-/* Processes rows @first to @end - 1. The result must not depend on how the rows are divided. */
-typedef void (*CuvRowsFunc) (const void *args, int first, int end);
 
 /* Runs @func over rows 0 to @rows - 1, and returns when all are done. Calls may nest. */
 void cuv_parallel_rows (CuvRowsFunc func, const void *args, int rows);

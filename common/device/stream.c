@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "common/device/stream.h"
+
 #include "common/device/backend.h"
+#include "common/device/counters.h"
+#include "common/device/spares.h"
 
 CuvStream *
 cuv_stream_alloc (CuvDevice *device, gboolean is_borrowed)
@@ -49,20 +53,13 @@ cuv_stream_unref (CuvStream *stream)
 
   /* No pipeline is left to stall. */
   if (was_last)
-    cuv_device_trim (device, 0);
+    cuv_spares_trim (device, 0);
 }
 
 CuvDevice *
 cuv_stream_device (const CuvStream *stream)
 {
   return stream->device;
-}
-
-void
-cuv_stream_fail (CuvStream *stream, GError *error)
-{
-  if (error && !g_atomic_pointer_compare_and_exchange (&stream->error, NULL, error))
-    g_error_free (error);
 }
 
 gboolean

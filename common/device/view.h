@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/cuv/cuv-plane.h"
+
 /* For maths that a kernel and its CPU twin share. */
 #ifdef __CUDACC__
 #define CUV_INLINE static __host__ __device__ __forceinline__
@@ -15,11 +17,6 @@
 /* Every plane that reaches an operator starts at a multiple of this, and so does each of its rows.
  * A kernel may read and write a row up to the next multiple. */
 #define CUV_ROW_ALIGN 16
-
-typedef struct {
-  uint8_t *data;
-  int pitch; /* bytes from row to row */
-} CuvPlane;
 
 /* One component of an image, such as the V samples of YUY2, at its own resolution. */
 typedef struct {

@@ -16,12 +16,13 @@ struct _CuvAllocator {
 
   /* Under the object lock. */
   gsize spare_size;
-  GQueue spare; /* of CuvStorage; the oldest, whose users are likeliest to have finished, first */
+  GQueue spare; /* of CuvMemoryPrivate; the oldest, whose users are likeliest to have finished,
+                   first */
 };
 
 typedef struct {
   GstMemory memory;
-  CuvStorage *storage; /* owned by the parent, if there is one */
+  CuvMemoryPrivate *priv; /* owned by the parent, if there is one */
   gsize padding; /* bytes skipped for an alignment beyond CUV_BLOCK_ALIGN */
   gboolean is_wrapped;
 } CuvMemory;
@@ -40,7 +41,7 @@ set_spare_size (CuvAllocator *self, gsize size)
     g_queue_init (&self->spare);
   }
   GST_OBJECT_UNLOCK (self);
-  g_list_free_full (unwanted, (GDestroyNotify) cuv_storage_free);
+  g_list_free_full (unwanted, (GDestroyNotify) cuv_memory_private_free);
 }
 
 static GstMemory *
@@ -55,18 +56,18 @@ new_memory (CuvAllocator *self, gsize size, const GstAllocationParams *params, g
     set_spare_size (self, total);
 
   GST_OBJECT_LOCK (self);
-  CuvStorage *storage = self->spare_size == total ? g_queue_pop_head (&self->spare) : NULL;
+  CuvMemoryPrivate *priv = self->spare_size == total ? g_queue_pop_head (&self->spare) : NULL;
   GST_OBJECT_UNLOCK (self);
 
-  if (!storage) {
+  if (!priv) {
     GST_DEBUG_OBJECT (self, "allocating %zu bytes", total);
-    if (!(storage = cuv_storage_new (self->stream, self->kind, total, error)))
+    if (!(priv = cuv_memory_private_new (self->stream, self->kind, total, error)))
       return NULL;
   }
 
   CuvMemory *memory = g_new0 (CuvMemory, 1);
-  memory->storage = storage;
-  memory->padding = -(guintptr) cuv_storage_block (storage)->data & align;
+  memory->priv = priv;
+  memory->padding = -(guintptr) cuv_memory_private_block (priv)->data & align;
   gst_memory_init (&memory->memory, params->flags, GST_ALLOCATOR (self), NULL, maxsize, align,
       params->prefix, size);
   return &memory->memory;
@@ -98,20 +99,20 @@ static void
 cuv_allocator_free (GstAllocator *allocator, GstMemory *memory)
 {
   CuvAllocator *self = CUV_ALLOCATOR (allocator);
-  CuvStorage *storage = memory->parent ? NULL : ((CuvMemory *) memory)->storage;
+  CuvMemoryPrivate *priv = memory->parent ? NULL : ((CuvMemory *) memory)->priv;
   gboolean is_wrapped = ((CuvMemory *) memory)->is_wrapped;
 
   g_free (memory);
-  if (!storage)
+  if (!priv)
     return;
 
   GST_OBJECT_LOCK (self);
-  if (!is_wrapped && cuv_storage_block (storage)->size == self->spare_size)
-    g_queue_push_tail (&self->spare, g_steal_pointer (&storage));
+  if (!is_wrapped && cuv_memory_private_block (priv)->size == self->spare_size)
+    g_queue_push_tail (&self->spare, g_steal_pointer (&priv));
   GST_OBJECT_UNLOCK (self);
 
-  if (storage)
-    cuv_storage_free (storage);
+  if (priv)
+    cuv_memory_private_free (priv);
 }
 
 static CuvAccess
@@ -126,7 +127,7 @@ memory_map (GstMemory *memory, GstMapInfo *info, gsize maxsize)
 {
   CuvMemory *self = (CuvMemory *) memory;
   g_autoptr (GError) error = NULL;
-  guint8 *data = cuv_storage_map (self->storage, map_access (info), &error);
+  guint8 *data = cuv_memory_private_map (self->priv, map_access (info), &error);
 
   if (!data) {
     GST_ERROR_OBJECT (memory->allocator, "%s", error->message);
@@ -138,7 +139,7 @@ memory_map (GstMemory *memory, GstMapInfo *info, gsize maxsize)
 static void
 memory_unmap (GstMemory *memory, GstMapInfo *info)
 {
-  cuv_storage_unmap (((CuvMemory *) memory)->storage, map_access (info));
+  cuv_memory_private_unmap (((CuvMemory *) memory)->priv, map_access (info));
 }
 
 static gsize
@@ -178,7 +179,7 @@ memory_share (GstMemory *memory, gssize offset, gssize size)
   GstMemory *parent = memory->parent ? memory->parent : memory;
   CuvMemory *share = g_new0 (CuvMemory, 1);
 
-  share->storage = ((CuvMemory *) memory)->storage;
+  share->priv = ((CuvMemory *) memory)->priv;
   share->padding = ((CuvMemory *) memory)->padding;
   gst_memory_init (&share->memory,
       GST_MINI_OBJECT_FLAGS (parent) | GST_MINI_OBJECT_FLAG_LOCK_READONLY, memory->allocator,
@@ -255,7 +256,7 @@ cuv_allocator_wrap (GstAllocator *allocator, CuvBlockKind kind, const void *data
   CuvBlock block = { (guint8 *) data, size, kind, CUV_ALLOCATOR (allocator)->stream };
   CuvMemory *memory = g_new0 (CuvMemory, 1);
 
-  memory->storage = cuv_storage_new_wrapped (&block, written, owner);
+  memory->priv = cuv_memory_private_new_wrapped (&block, written, owner);
   memory->is_wrapped = TRUE;
   gst_memory_init (&memory->memory, GST_MEMORY_FLAG_READONLY, allocator, NULL, size, 0, 0, size);
   return &memory->memory;
@@ -272,7 +273,7 @@ cuv_memory_block (GstMemory *memory)
 {
   if (!CUV_IS_ALLOCATOR (memory->allocator))
     return NULL;
-  return cuv_storage_block (((CuvMemory *) memory)->storage);
+  return cuv_memory_private_block (((CuvMemory *) memory)->priv);
 }
 
 gboolean
@@ -285,7 +286,7 @@ gboolean
 cuv_memory_is_being_read (GstMemory *memory)
 {
   return CUV_IS_ALLOCATOR (memory->allocator) &&
-      cuv_storage_is_being_read (((CuvMemory *) memory)->storage);
+      cuv_memory_private_is_being_read (((CuvMemory *) memory)->priv);
 }
 
 guint8 *
@@ -293,12 +294,12 @@ cuv_memory_begin (GstMemory *memory, CuvAccess access, CuvStream *stream)
 {
   CuvMemory *self = (CuvMemory *) memory;
 
-  cuv_storage_begin (self->storage, access, stream);
-  return cuv_storage_block (self->storage)->data + self->padding + memory->offset;
+  cuv_memory_private_begin (self->priv, access, stream);
+  return cuv_memory_private_block (self->priv)->data + self->padding + memory->offset;
 }
 
 void
 cuv_memory_end (GstMemory *memory, CuvAccess access, CuvEvent *event)
 {
-  cuv_storage_end (((CuvMemory *) memory)->storage, access, event);
+  cuv_memory_private_end (((CuvMemory *) memory)->priv, access, event);
 }

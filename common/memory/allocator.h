@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/memory/compat.h"
-#include "common/memory/storage.h"
+#include "common/memory/memory-private.h"
 
 G_BEGIN_DECLS
 
@@ -25,7 +25,7 @@ GstAllocator *cuv_allocator_new_for_producer (CuvStream *stream, gboolean is_map
 /* gst_allocator_alloc(), with the reason for a failure. */
 GstMemory *cuv_allocator_alloc (GstAllocator *allocator, gsize size, GError **error);
 
-/* Read-only memory round someone else's, as in cuv_storage_new_wrapped(). Its copies are
+/* Read-only memory round someone else's, as in cuv_memory_private_new_wrapped(). Its copies are
  * @allocator's own. */
 GstMemory *cuv_allocator_wrap (GstAllocator *allocator, CuvBlockKind kind, const void *data,
     gsize size, CuvEvent *written, GBytes *owner);
@@ -42,8 +42,8 @@ gboolean cuv_memory_is_mapped (GstMemory *memory);
 /* Whether work on a device has yet to finish reading @memory. FALSE if that is not one of ours. */
 gboolean cuv_memory_is_being_read (GstMemory *memory);
 
-/* cuv_storage_begin() and cuv_storage_end() for one of our memories on @stream's device.
- * Returns the address of its first byte, for work on @stream. */
+/* cuv_memory_private_begin() and cuv_memory_private_end() for one of our memories on @stream's
+ * device. Returns the address of its first byte, for work on @stream. */
 guint8 *cuv_memory_begin (GstMemory *memory, CuvAccess access, CuvStream *stream);
 void cuv_memory_end (GstMemory *memory, CuvAccess access, CuvEvent *event);
 

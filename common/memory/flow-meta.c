@@ -2,12 +2,12 @@
 #include "common/memory/flow-meta.h"
 
 static gpointer
-register_api (gpointer unused)
+register_api (gpointer name)
 {
   static const char *tags[] = { GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
     GST_META_TAG_VIDEO_ORIENTATION_STR, NULL };
 
-  return GSIZE_TO_POINTER (gst_meta_api_type_register ("CuvFlowMetaAPI", tags));
+  return GSIZE_TO_POINTER (gst_meta_api_type_register (name, tags));
 }
 
 GType
@@ -15,7 +15,7 @@ cuv_flow_meta_api_get_type (void)
 {
   static GOnce once = G_ONCE_INIT;
 
-  return GPOINTER_TO_SIZE (g_once (&once, register_api, NULL));
+  return GPOINTER_TO_SIZE (g_once (&once, register_api, "CuvFlowMetaAPI"));
 }
 
 static gboolean
@@ -101,4 +101,53 @@ CuvFlowMeta *
 cuv_buffer_get_flow (GstBuffer *buffer)
 {
   return (CuvFlowMeta *) gst_buffer_get_meta (buffer, CUV_FLOW_META_API_TYPE);
+}
+
+gboolean
+cuv_flow_meta_has_size (const CuvFlowMeta *meta, int width, int height)
+{
+  const GstVideoMeta *field =
+      gst_buffer_get_video_meta (meta->forward ? meta->forward : meta->backward);
+
+  return !field || (field->width == (guint) width && field->height == (guint) height);
+}
+
+static gboolean
+awaits_init (GstMeta *meta, gpointer params, GstBuffer *buffer)
+{
+  return TRUE;
+}
+
+static gboolean
+awaits_transform (GstBuffer *dest, GstMeta *meta, GstBuffer *buffer, GQuark type, gpointer data)
+{
+  return keeps_every_pixel (type, data) && gst_buffer_add_meta (dest, meta->info, NULL);
+}
+
+static gpointer
+register_awaits_info (gpointer unused)
+{
+  return (gpointer) gst_meta_register (GPOINTER_TO_SIZE (register_api ("CuvAwaitsFlowMetaAPI")),
+      "CuvAwaitsFlowMeta", sizeof (GstMeta), awaits_init, NULL, awaits_transform);
+}
+
+static const GstMetaInfo *
+awaits_info (void)
+{
+  static GOnce once = G_ONCE_INIT;
+
+  return g_once (&once, register_awaits_info, NULL);
+}
+
+void
+cuv_buffer_set_awaits_flow (GstBuffer *buffer)
+{
+  if (!cuv_buffer_awaits_flow (buffer))
+    gst_buffer_add_meta (buffer, awaits_info (), NULL);
+}
+
+gboolean
+cuv_buffer_awaits_flow (GstBuffer *buffer)
+{
+  return gst_buffer_get_meta (buffer, awaits_info ()->api) != NULL;
 }

@@ -30,4 +30,11 @@ void cuv_buffer_remove_flow (GstBuffer *buffer);
 /* NULL if there is none. */
 CuvFlowMeta *cuv_buffer_get_flow (GstBuffer *buffer);
 
+gboolean cuv_flow_meta_has_size (const CuvFlowMeta *meta, int width, int height);
+
+/* A second meta, with no content, says that a frame has passed an element that computes flow, so a
+ * lack of flow is normal. It travels as flow does, however often the first frame is repeated. */
+void cuv_buffer_set_awaits_flow (GstBuffer *buffer);
+gboolean cuv_buffer_awaits_flow (GstBuffer *buffer);
+
 G_END_DECLS

@@ -9,6 +9,27 @@ cuv_format_media_type (const CuvFormat *format)
   return format->sample == CUV_SAMPLE_F32 ? CUV_FLOAT_MEDIA_TYPE : "video/x-raw";
 }
 
+gboolean
+cuv_caps_are_video (const GstCaps *caps)
+{
+  const GstStructure *s = gst_caps_get_structure (caps, 0);
+
+  return gst_structure_has_name (s, "video/x-raw") || gst_structure_has_name (s, "video/x-bayer") ||
+      gst_structure_has_name (s, CUV_FLOAT_MEDIA_TYPE);
+}
+
+const char *
+cuv_caps_memory (const GstCaps *caps)
+{
+  const GstCapsFeatures *features = gst_caps_get_features (caps, 0);
+
+  for (guint i = 0; i < gst_caps_features_get_size (features); i++) {
+    if (g_str_has_prefix (gst_caps_features_get_nth (features, i), "memory:"))
+      return g_intern_string (gst_caps_features_get_nth (features, i));
+  }
+  return GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY;
+}
+
 /* For the formats that GstVideoInfo does not know. Bayer rows are as bayer2rgb expects them. */
 static CuvLayout
 packed_layout (const CuvImageDesc *desc)
@@ -54,7 +75,8 @@ read_caps (CuvFrameInfo *info, const GstCaps *caps)
 
   *info = (CuvFrameInfo){
     .desc = cuv_image_desc (format->id, width, height),
-    .on_device = gst_caps_features_contains (gst_caps_get_features (caps, 0), CUV_CAPS_FEATURE),
+    .on_device = g_str_equal (cuv_caps_memory (caps), CUV_CAPS_FEATURE),
+    .feature = cuv_caps_memory (caps),
   };
 
   if (!gst_structure_has_name (s, "video/x-raw")) {
@@ -94,14 +116,31 @@ cuv_frame_info_flow (int width, int height)
 {
   CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_FLOW, width, height);
 
-  return (CuvFrameInfo){ desc, packed_layout (&desc), GST_VIDEO_FORMAT_UNKNOWN, TRUE };
+  return (CuvFrameInfo){ desc, packed_layout (&desc), GST_VIDEO_FORMAT_UNKNOWN, TRUE,
+    .feature = CUV_CAPS_FEATURE };
+}
+
+CuvFrameInfo
+cuv_frame_info_on_device (const CuvFrameInfo *info)
+{
+  CuvFrameInfo moved = *info;
+
+  moved.on_device = TRUE;
+  moved.feature = CUV_CAPS_FEATURE;
+  return moved;
+}
+
+gboolean
+cuv_frame_info_is_system (const CuvFrameInfo *info)
+{
+  return g_strcmp0 (info->feature, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY) == 0;
 }
 
 gboolean
 cuv_frame_info_equal (const CuvFrameInfo *a, const CuvFrameInfo *b)
 {
   /* Interlacing alone can change the layout. */
-  return cuv_image_desc_equal (&a->desc, &b->desc) && a->on_device == b->on_device &&
+  return cuv_image_desc_equal (&a->desc, &b->desc) && g_strcmp0 (a->feature, b->feature) == 0 &&
       a->layout.size == b->layout.size;
 }
 
@@ -256,6 +295,8 @@ cuv_caps_with_feature (const GstCaps *caps, const char *feature)
 {
   GstCaps *result = gst_caps_new_empty ();
 
+  if (g_strcmp0 (feature, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY) == 0)
+    feature = NULL;
   for (guint i = 0; i < gst_caps_get_size (caps); i++)
     result = gst_caps_merge_structure_full (result,
         gst_structure_copy (gst_caps_get_structure (caps, i)),

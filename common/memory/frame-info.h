@@ -16,46 +16,55 @@ G_BEGIN_DECLS
   "{ NV12, I420, YUY2, UYVY, Y42B, RGBA, BGRA, RGBx, BGRx, RGB, BGR, GRAY8, GRAY16_LE }"
 
 #define CUV_CAPS_SIZE "(int) [ 1, " G_STRINGIFY (CUV_MAX_SIZE) " ]"
-#define CUV_CAPS_MAKE(media_type, formats) \
-  media_type ", format = (string) " formats ", width = " CUV_CAPS_SIZE ", height = " CUV_CAPS_SIZE \
-             ", framerate = " GST_VIDEO_FPS_RANGE
-#define CUV_CAPS_ALL_FORMATS(features) \
-  CUV_CAPS_MAKE ("video/x-raw" features, CUV_VIDEO_FORMATS) \
-  "; " CUV_CAPS_MAKE (CUV_FLOAT_MEDIA_TYPE features, "GRAY32F")
+#define CUV_CAPS_SHAPE \
+  ", width = " CUV_CAPS_SIZE ", height = " CUV_CAPS_SIZE ", framerate = " GST_VIDEO_FPS_RANGE
+#define CUV_FLOAT_CAPS CUV_FLOAT_MEDIA_TYPE ", format = (string) GRAY32F" CUV_CAPS_SHAPE
 
-#define CUV_DEVICE_CAPS CUV_CAPS_ALL_FORMATS ("(" CUV_CAPS_FEATURE ")")
-#define CUV_SYSTEM_CAPS CUV_CAPS_ALL_FORMATS ("")
+/* For filters that treat a frame as one picture, and for those that leave each row to its field. */
+#define CUV_PICTURE_CAPS CUV_VIDEO_CAPS (CUV_VIDEO_FORMATS) "; " CUV_FLOAT_CAPS
+#define CUV_FIELDS_CAPS(formats) \
+  "video/x-raw, format = (string) " formats CUV_CAPS_SHAPE \
+  ", interlace-mode = (string) { progressive, interleaved, mixed }"
+#define CUV_PICTURE_OR_FIELDS_CAPS CUV_FIELDS_CAPS (CUV_VIDEO_FORMATS) "; " CUV_FLOAT_CAPS
 
 /* Only for the elements that take a sensor's output as far as a picture. */
 /* clang-format off */
 #define CUV_BAYER_ORDERS(suffix) "bggr" suffix ", gbrg" suffix ", grbg" suffix ", rggb" suffix
 #define CUV_BAYER_DEPTH(bits) CUV_BAYER_ORDERS (#bits "le") ", " CUV_BAYER_ORDERS (#bits "be")
 #define CUV_BAYER_SIZE "(int) [ 2, " G_STRINGIFY (CUV_MAX_SIZE) " ]"
-#define CUV_BAYER_CAPS(features) \
-  "video/x-bayer" features ", format = (string) { " CUV_BAYER_ORDERS ("") ", " \
+#define CUV_BAYER_CAPS \
+  "video/x-bayer, format = (string) { " CUV_BAYER_ORDERS ("") ", " \
   CUV_BAYER_DEPTH (10) ", " CUV_BAYER_DEPTH (12) ", " CUV_BAYER_DEPTH (14) ", " \
   CUV_BAYER_DEPTH (16) " }, width = " CUV_BAYER_SIZE ", height = " CUV_BAYER_SIZE \
   ", framerate = " GST_VIDEO_FPS_RANGE
 /* clang-format on */
 
-#define CUV_DEVICE_AND_BAYER_CAPS CUV_DEVICE_CAPS "; " CUV_BAYER_CAPS ("(" CUV_CAPS_FEATURE ")")
-#define CUV_SYSTEM_AND_BAYER_CAPS CUV_SYSTEM_CAPS "; " CUV_BAYER_CAPS ("")
-
 typedef struct {
   CuvImageDesc desc;
   CuvLayout layout; /* of a buffer that has no GstVideoMeta */
   GstVideoFormat video_format; /* UNKNOWN for float gray, Bayer and flow */
-  gboolean on_device;
+  gboolean on_device; /* whether the feature is CUV_CAPS_FEATURE */
   GstVideoInterlaceMode interlace_mode;
+  const char *feature; /* the kind of memory that the caps name; a static string */
 } CuvFrameInfo;
 
 const char *cuv_format_media_type (const CuvFormat *format);
+
+/* Whether the first structure of @caps has one of our media types. */
+gboolean cuv_caps_are_video (const GstCaps *caps);
+
+/* The memory feature of that structure, as a static string. */
+const char *cuv_caps_memory (const GstCaps *caps);
 
 gboolean cuv_frame_info_from_caps (CuvFrameInfo *info, const GstCaps *caps, GError **error);
 
 /* The flow field of a frame of this size, on a device. */
 CuvFrameInfo cuv_frame_info_flow (int width, int height);
 
+/* The same frames, in CUDA memory. */
+CuvFrameInfo cuv_frame_info_on_device (const CuvFrameInfo *info);
+
+gboolean cuv_frame_info_is_system (const CuvFrameInfo *info);
 gboolean cuv_frame_info_equal (const CuvFrameInfo *a, const CuvFrameInfo *b);
 
 /* Where @buffer keeps its planes, after any crop meta. Fails unless they all lie inside it. */

@@ -96,8 +96,8 @@ take_error (CuvPool *self, GError **error)
     g_propagate_error (error, failure);
   else
     g_set_error (error, CUV_ERROR, CUV_ERROR_NO_MEMORY,
-        "Cannot pool %dx%d %s frames of %zu bytes. Use smaller frames", self->info.desc.width,
-        self->info.desc.height, self->info.desc.format->name, self->layout.size);
+        "Cannot pool buffers of %zu bytes, which is 4 GB or more. Use smaller frames",
+        self->layout.size);
 }
 
 static gboolean

@@ -2,7 +2,7 @@
 /* The pixels that a mask covers, in the form that both back ends work from. */
 #pragma once
 
-#include "kernels/morph/morph.h"
+#include "kernels/morph/morph-params.h"
 
 G_BEGIN_DECLS
 

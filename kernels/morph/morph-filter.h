@@ -2,6 +2,7 @@
 /* A back end's means of running passes with one footprint on planes of one size. */
 #pragma once
 
+#include "common/device/image.h"
 #include "common/device/kernel.h"
 #include "kernels/morph/footprint.h"
 #include "kernels/morph/morph-math.h"

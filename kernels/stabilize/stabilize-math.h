@@ -5,7 +5,7 @@
  * loses no precision however long the stream runs. */
 #pragma once
 
-#include "kernels/camera/camera-math.h"
+#include "kernels/global-motion/global-motion-math.h"
 
 /* The motions that are kept, in a ring. */
 #define STABILIZE_HISTORY 1024u
@@ -17,7 +17,7 @@
 #define STABILIZE_SHORTER 4
 
 typedef struct {
-  CuvCameraMotion motions[STABILIZE_HISTORY]; /* each from the frame before */
+  CuvGlobalMotion motions[STABILIZE_HISTORY]; /* each from the frame before */
   CuvSimilarity correction; /* of the last frame */
   float matrix[6]; /* for the warp */
 } StabilizeState;
@@ -99,7 +99,7 @@ stabilize_from_polar (CuvSimilarity polar)
 }
 
 /* The motion that is crossed to reach the frame @offset from this one, which is not 0. */
-CUV_INLINE const CuvCameraMotion *
+CUV_INLINE const CuvGlobalMotion *
 stabilize_link (const StabilizeArgs *args, int offset)
 {
   return &args->state
@@ -185,7 +185,7 @@ stabilize_smooth (const StabilizeArgs *args)
 CUV_INLINE CuvSimilarity
 stabilize_hold (const StabilizeArgs *args)
 {
-  const CuvCameraMotion *link = &args->state->motions[args->frame % STABILIZE_HISTORY];
+  const CuvGlobalMotion *link = &args->state->motions[args->frame % STABILIZE_HISTORY];
 
   if (!link->is_linked)
     return link->forward;

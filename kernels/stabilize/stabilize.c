@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/stabilize/stabilize.h"
 
-#include "kernels/camera/camera.h"
+#include "kernels/global-motion/global-motion.h"
 #include "kernels/stabilize/stabilize-math.h"
 #include "kernels/step.h"
 #include "kernels/warp/warp.h"
@@ -12,7 +12,7 @@ extern const CuvModule cuv_module_stabilize;
 
 struct CuvStabilize {
   CuvPairing *pairing;
-  CuvCameraFit *camera;
+  CuvGlobalMotionFit *camera;
   CuvStep path;
   CuvWarp *warp;
   CuvBlock *state;
@@ -46,7 +46,7 @@ cuv_stabilize_new (CuvStream *stream, const CuvImageDesc *desc, int lookahead, G
   self->desc = *desc;
   self->lookahead = lookahead;
   if (!(self->pairing = cuv_pairing_new (stream, desc, error)) ||
-      !(self->camera = cuv_camera_fit_new (stream, error)) ||
+      !(self->camera = cuv_global_motion_fit_new (stream, error)) ||
       !cuv_steps_load (&self->path, &path, 1, stream, &cuv_module_stabilize, error) ||
       !(self->warp = cuv_warp_new (stream, desc->format, error)) ||
       !(self->state = cuv_block_new (stream, CUV_BLOCK_DEVICE, sizeof (StabilizeState), error)))
@@ -80,7 +80,8 @@ cuv_stabilize_push (CuvStabilize *self, const CuvFlowFrame *frame)
   CuvPair pair = cuv_pairing_next (self->pairing, frame);
 
   cuv_image_copy (self->state->stream, &copy, &frame->image);
-  cuv_camera_fit_run (self->camera, &pair, &state->motions[self->n_pushed++ % STABILIZE_HISTORY]);
+  cuv_global_motion_fit_run (
+      self->camera, &pair, &state->motions[self->n_pushed++ % STABILIZE_HISTORY]);
 }
 
 void
@@ -125,7 +126,7 @@ cuv_stabilize_free (CuvStabilize *self)
   if (!self)
     return;
   cuv_pairing_free (self->pairing);
-  cuv_camera_fit_free (self->camera);
+  cuv_global_motion_fit_free (self->camera);
   g_clear_pointer (&self->warp, cuv_warp_free);
   cuv_block_free (self->state);
   cuv_block_free (self->frames);

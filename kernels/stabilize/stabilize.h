@@ -6,7 +6,7 @@
  * may have few buffers. The host sees none of the numbers, and never waits. */
 #pragma once
 
-#include "kernels/camera/pair.h"
+#include "kernels/global-motion/pair.h"
 
 G_BEGIN_DECLS
 

@@ -3,7 +3,29 @@
 #pragma once
 
 #include "common/device/graph.h"
-#include "kernels/tvl1/tvl1-plan.h"
+#include "common/device/image.h"
+#include "kernels/tvl1/tvl1-steps.h"
+
+typedef enum {
+  TVL1_STEP_GRAY,
+  TVL1_STEP_SHRINK,
+  TVL1_STEP_POSE_STRUCTURE,
+  TVL1_STEP_TEXTURE,
+  TVL1_STEP_WARP,
+  TVL1_STEP_SOLVE,
+} Tvl1StepKind;
+
+typedef struct {
+  Tvl1StepKind kind;
+  int width, height;
+  union {
+    Tvl1GrayArgs gray;
+    Tvl1ShrinkArgs shrink;
+    Tvl1TextureArgs texture;
+    Tvl1WarpArgs warp;
+    Tvl1SolveArgs solve;
+  } args;
+} Tvl1Step;
 
 void tvl1_cpu_enqueue (CuvStream *stream, const Tvl1Step *step);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The quality levels. */
-#include "kernels/tvl1/tvl1-plan.h"
+#include "kernels/tvl1/tvl1-params.h"
 
 #define NEVER CUV_TVL1_MAX_SCALES
 

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#include "kernels/tvl1/tvl1-backend.h"
-
 /* No level has a side shorter than this, unless the frame does. The flow finds motion of about one
  * pixel of the smallest level. */
 #define MIN_SIDE 4

@@ -2,38 +2,8 @@
 /* The schedule of a flow: its levels, its memory and its steps. Both back ends follow it. */
 #pragma once
 
-#include "kernels/tvl1/tvl1-steps.h"
-#include "kernels/tvl1/tvl1.h"
-
-/* What a quality level chooses beyond CuvTvl1Params. */
-typedef struct {
-  gboolean like_opencv; /* its pyramid, derivatives, borders and precision, and no median */
-  gboolean texture; /* match the pictures without their structure */
-  int guided_from; /* the finest level that ends with the guided median */
-} Tvl1Recipe;
-
-Tvl1Recipe tvl1_recipe (CuvTvl1Quality quality);
-
-typedef enum {
-  TVL1_STEP_GRAY,
-  TVL1_STEP_SHRINK,
-  TVL1_STEP_POSE_STRUCTURE,
-  TVL1_STEP_TEXTURE,
-  TVL1_STEP_WARP,
-  TVL1_STEP_SOLVE,
-} Tvl1StepKind;
-
-typedef struct {
-  Tvl1StepKind kind;
-  int width, height;
-  union {
-    Tvl1GrayArgs gray;
-    Tvl1ShrinkArgs shrink;
-    Tvl1TextureArgs texture;
-    Tvl1WarpArgs warp;
-    Tvl1SolveArgs solve;
-  } args;
-} Tvl1Step;
+#include "kernels/tvl1/tvl1-backend.h"
+#include "kernels/tvl1/tvl1-params.h"
 
 /* The last two frames take turns in two slots. */
 typedef struct {

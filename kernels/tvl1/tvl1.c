@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/tvl1/tvl1.h"
 
-#include "kernels/tvl1/tvl1-backend.h"
+#include "kernels/tvl1/tvl1-plan.h"
 
 /* Over all levels and warps. Each few are a node of a graph, which takes time and memory to make.
  */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The stand-in's counts and holds on NVIDIA's driver, so that the promises run on a GPU too. */
-#include "tests/standin/observer.h"
+#include "tests/support/standin/observer.h"
 
 #include <cuda.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Whatever a calibration file holds, it gives a lens that is finite or an error that is text. */
-#include "kernels/warp/calibration.h"
+#include "gst/warp/calibration.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Whatever cudawarp's lists and numbers hold, they give an invertible matrix or an error. */
-#include "gst/cuvwarpgeometry.h"
+#include "gst/warp/geometry.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Whatever cuv-extract's list holds, it gives numbered lines that name something, or an error. */
-#include "examples/extract/list.h"
+#include "tools/extract/list.h"
 
 #include "tests/fuzz/fuzz.h"
 

@@ -13,11 +13,11 @@ cd "$root"
 seeds=()
 case $target in
   calibration)
-    sources=(kernels/warp/{calibration,document,lens,matrix}.c)
+    sources=(gst/warp/{calibration,document}.c kernels/warp/{lens,matrix}.c)
     seeds=("$root/tests/calibrations")
     ;;
-  geometry) sources=(gst/cuvwarpgeometry.c kernels/warp/matrix.c) ;;
-  list) sources=(examples/extract/list.c) ;;
+  geometry) sources=(gst/warp/geometry.c kernels/warp/matrix.c) ;;
+  list) sources=(tools/extract/list.c) ;;
   mask)
     sources=(kernels/morph/footprint.c)
     seeds=("$root/tests/fuzz/masks")

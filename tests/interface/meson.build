@@ -6,6 +6,7 @@ record = files('record.py')
 subjects = [executable('elements', 'elements.c', dependencies: gst_deps), libcuv, plugin]
 
 test('interface', python, args: [record, 'check', subjects], suite: 'cpu', env: backends['cpu'])
+test('layers', python, args: files('test_layers.py'), suite: 'cpu')
 run_target('update-interface', command: [python, record, 'update', subjects], env: backends['cpu'])
 
 test('docs', with_display, args: ['virtual', system_python.full_path(), files('test_docs.py')],

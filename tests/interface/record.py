@@ -7,9 +7,10 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from typing import Iterator, List
+from typing import Iterator, List, Set, Tuple
 
 RECORD = Path(__file__).with_name("interface.txt")
+RELEASED = Path(__file__).with_name("released.txt")
 PYTHON_MODULE = Path(__file__).parents[2] / "python/cudavision/__init__.py"
 
 # Whether we register these depends on the machine.
@@ -40,9 +41,26 @@ def python_names() -> Iterator[str]:
     return (f"python exports cudavision.{name}" for name in ast.literal_eval(names[1]))
 
 
+def facts(lines: List[str]) -> Set[Tuple[str, ...]]:
+    """One for each line; but a pad has one for each of its formats, so that it may take more."""
+    result: Set[Tuple[str, ...]] = set()
+    for line in lines:
+        pad = re.match(r"(.* pad .*?), format=(\{.*?\}|\w+)(.*framerate=\[.*?\])", line)
+        if pad:
+            result.update((pad[1], name, pad[3]) for name in re.findall(r"\w+", pad[2]))
+        else:
+            result.add((line,))
+    return result
+
+
 def main(action: str, program: str, *libraries: str) -> None:
     exports = [line for library in libraries for line in symbols(library)]
     built = sorted([*elements(program), *exports, *python_names()])
+
+    lost = facts(RELEASED.read_text("utf-8").splitlines()) - facts(built)
+    if lost:
+        print(*sorted(" ".join(fact) for fact in lost), sep="\n")
+        sys.exit("The last release had all this, and programs may rely on it. Put it back.")
 
     if action == "update":
         RECORD.write_text("".join(line + "\n" for line in built), "utf-8")
@@ -55,8 +73,8 @@ def main(action: str, program: str, *libraries: str) -> None:
     if changes:
         print(*changes, sep="\n")
         sys.exit(
-            "The public interface has changed. A line that goes may break somebody's program. If "
-            "all this is meant, run `ninja -C build update-interface`, and commit the result."
+            "The public interface has changed. If all this is meant, run "
+            "`ninja -C build update-interface`, and commit the result."
         )
 
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "common/memory/flow-meta.h"
-#include "common/memory/lane.h"
 #include "common/memory/pool.h"
+#include "common/memory/queue.h"
 #include "tests/support/harness.h"
 
 #define SIDE 64
@@ -19,45 +19,45 @@ gray_info (gboolean on_device)
 }
 
 static CuvPool *
-new_pool (CuvLane *lane, gboolean on_device, guint count)
+new_pool (CuvQueue *queue, gboolean on_device, guint count)
 {
   CuvFrameInfo info = gray_info (on_device);
-  CuvPool *pool = cuv_pool_new (cuv_lane_stream (lane), &info, count, NULL);
+  CuvPool *pool = cuv_pool_new (cuv_queue_stream (queue), &info, count, NULL);
 
   g_assert_nonnull (pool);
   return pool;
 }
 
 static void
-fill_on_device (CuvLane *lane, GstBuffer *buffer, guint8 value)
+fill_on_device (CuvQueue *queue, GstBuffer *buffer, guint8 value)
 {
   CuvFrameInfo info = gray_info (TRUE);
   CuvImage image;
 
-  g_assert_true (cuv_lane_write (lane, buffer, &info, &image, NULL));
-  cuv_stream_fill (cuv_lane_stream (lane), image.planes[0].data, value, BYTES);
-  g_assert_true (cuv_lane_submit (lane, NULL));
+  g_assert_true (cuv_queue_write (queue, buffer, &info, &image, NULL));
+  cuv_stream_fill (cuv_queue_stream (queue), image.planes[0].data, value, BYTES);
+  g_assert_true (cuv_queue_submit (queue, NULL));
 }
 
 /* Enqueues a copy of what kernels would see. */
 static void
-read_on_device (CuvLane *lane, GstBuffer *buffer, guint8 *host)
+read_on_device (CuvQueue *queue, GstBuffer *buffer, guint8 *host)
 {
   CuvFrameInfo info = gray_info (TRUE);
   CuvImage image;
 
-  g_assert_true (cuv_lane_read (lane, buffer, &info, &image, NULL));
-  cuv_stream_copy (cuv_lane_stream (lane), host, image.planes[0].data, BYTES);
-  g_assert_true (cuv_lane_submit (lane, NULL));
+  g_assert_true (cuv_queue_read (queue, buffer, &info, &image, NULL));
+  cuv_stream_copy (cuv_queue_stream (queue), host, image.planes[0].data, BYTES);
+  g_assert_true (cuv_queue_submit (queue, NULL));
 }
 
 static int
-byte_on_device (CuvLane *lane, GstBuffer *buffer, gsize offset)
+byte_on_device (CuvQueue *queue, GstBuffer *buffer, gsize offset)
 {
   guint8 host[BYTES];
 
-  read_on_device (lane, buffer, host);
-  g_assert_true (cuv_stream_sync (cuv_lane_stream (lane), NULL));
+  read_on_device (queue, buffer, host);
+  g_assert_true (cuv_stream_sync (cuv_queue_stream (queue), NULL));
   return host[offset];
 }
 
@@ -71,7 +71,7 @@ byte_on_host (GstBuffer *buffer, gsize offset)
 }
 
 typedef struct {
-  CuvLane *lane;
+  CuvQueue *queue;
   CuvPool *pool;
   GstBuffer *buffer; /* full of 1, on the device only */
 } Fixture;
@@ -79,10 +79,10 @@ typedef struct {
 static void
 set_up (Fixture *f, gconstpointer data)
 {
-  f->lane = cuv_lane_new (test_device (), NULL);
-  f->pool = new_pool (f->lane, TRUE, 2);
+  f->queue = cuv_queue_new (test_device (), NULL, NULL);
+  f->pool = new_pool (f->queue, TRUE, 2);
   f->buffer = cuv_pool_acquire (f->pool, NULL);
-  fill_on_device (f->lane, f->buffer, 1);
+  fill_on_device (f->queue, f->buffer, 1);
 }
 
 static void
@@ -90,7 +90,7 @@ tear_down (Fixture *f, gconstpointer data)
 {
   gst_clear_buffer (&f->buffer);
   cuv_pool_clear (&f->pool);
-  g_clear_pointer (&f->lane, cuv_lane_free);
+  g_clear_pointer (&f->queue, cuv_queue_free);
   g_assert_cmpuint (cuv_device_allocated (test_device (), CUV_BLOCK_DEVICE), ==, 0);
   g_assert_cmpuint (cuv_device_allocated (test_device (), CUV_BLOCK_PINNED), ==, 0);
 }
@@ -99,7 +99,7 @@ static void
 test_map_follows_device_writes (Fixture *f, gconstpointer data)
 {
   for (guint8 value = 2; value < 10; value++) {
-    fill_on_device (f->lane, f->buffer, value);
+    fill_on_device (f->queue, f->buffer, value);
     g_assert_cmpint (byte_on_host (f->buffer, BYTES - 1), ==, value);
   }
 }
@@ -108,8 +108,8 @@ static void
 test_partial_write_keeps_the_rest (Fixture *f, gconstpointer data)
 {
   gst_buffer_memset (f->buffer, 10, 200, 1);
-  g_assert_cmpint (byte_on_device (f->lane, f->buffer, 10), ==, 200);
-  g_assert_cmpint (byte_on_device (f->lane, f->buffer, 11), ==, 1);
+  g_assert_cmpint (byte_on_device (f->queue, f->buffer, 10), ==, 200);
+  g_assert_cmpint (byte_on_device (f->queue, f->buffer, 11), ==, 1);
 }
 
 static void
@@ -119,7 +119,7 @@ test_pushed_while_mapped (Fixture *f, gconstpointer data)
 
   g_assert_true (gst_buffer_map (f->buffer, &map, GST_MAP_READWRITE));
   map.data[5] = 55;
-  g_assert_cmpint (byte_on_device (f->lane, f->buffer, 5), ==, 55);
+  g_assert_cmpint (byte_on_device (f->queue, f->buffer, 5), ==, 55);
   gst_buffer_unmap (f->buffer, &map);
 }
 
@@ -133,9 +133,9 @@ test_deep_copy_stays_on_the_device (Fixture *f, gconstpointer data)
   g_assert_cmpint (block->kind, ==, CUV_BLOCK_DEVICE);
   g_assert_cmpuint (cuv_device_allocated (test_device (), CUV_BLOCK_PINNED), ==, 0);
 
-  fill_on_device (f->lane, f->buffer, 2);
-  g_assert_cmpint (byte_on_device (f->lane, copy, 0), ==, 1);
-  g_assert_cmpint (byte_on_device (f->lane, f->buffer, 0), ==, 2);
+  fill_on_device (f->queue, f->buffer, 2);
+  g_assert_cmpint (byte_on_device (f->queue, copy, 0), ==, 1);
+  g_assert_cmpint (byte_on_device (f->queue, f->buffer, 0), ==, 2);
 }
 
 static void
@@ -146,8 +146,8 @@ test_writing_a_shared_buffer_copies_it (Fixture *f, gconstpointer data)
   gst_buffer_memset (other, 0, 9, 1);
   g_assert_cmpint (
       cuv_memory_block (gst_buffer_peek_memory (other, 0))->kind, ==, CUV_BLOCK_DEVICE);
-  g_assert_cmpint (byte_on_device (f->lane, other, 0), ==, 9);
-  g_assert_cmpint (byte_on_device (f->lane, other, 1), ==, 1);
+  g_assert_cmpint (byte_on_device (f->queue, other, 0), ==, 9);
+  g_assert_cmpint (byte_on_device (f->queue, other, 1), ==, 1);
   g_assert_cmpint (byte_on_host (f->buffer, 0), ==, 1);
 }
 
@@ -171,7 +171,7 @@ static void
 test_buffer_outlives_its_pool (Fixture *f, gconstpointer data)
 {
   cuv_pool_clear (&f->pool);
-  g_clear_pointer (&f->lane, cuv_lane_free);
+  g_clear_pointer (&f->queue, cuv_queue_free);
   g_assert_cmpint (byte_on_host (f->buffer, 7), ==, 1);
 }
 
@@ -193,7 +193,7 @@ static void
 test_allocation_params (Fixture *f, gconstpointer data)
 {
   g_autoptr (GstAllocator) allocator =
-      cuv_allocator_new (cuv_lane_stream (f->lane), CUV_BLOCK_PINNED);
+      cuv_allocator_new (cuv_queue_stream (f->queue), CUV_BLOCK_PINNED);
   GstAllocationParams params = { GST_MEMORY_FLAG_ZERO_PREFIXED | GST_MEMORY_FLAG_ZERO_PADDED,
     .align = 4095, .prefix = 4096, .padding = 9 };
 
@@ -229,21 +229,21 @@ test_flow_meta_is_copied (Fixture *f, gconstpointer data)
 static void
 test_readers_wait_for_the_write (void)
 {
-  g_autoptr (CuvLane) writer = cuv_lane_new (cuv_device_cpu (), NULL);
-  g_autoptr (CuvLane) reader = cuv_lane_new (cuv_device_cpu (), NULL);
+  g_autoptr (CuvQueue) writer = cuv_queue_new (cuv_device_cpu (), NULL, NULL);
+  g_autoptr (CuvQueue) reader = cuv_queue_new (cuv_device_cpu (), NULL, NULL);
   CuvPool *pool = new_pool (writer, TRUE, 1);
   g_autoptr (GstBuffer) buffer = cuv_pool_acquire (pool, NULL);
   guint8 seen[BYTES];
 
   fill_on_device (writer, buffer, 1);
-  g_assert_true (cuv_stream_sync (cuv_lane_stream (writer), NULL));
+  g_assert_true (cuv_stream_sync (cuv_queue_stream (writer), NULL));
 
-  TestGate *gate = test_gate_new (cuv_lane_stream (writer));
+  TestGate *gate = test_gate_new (cuv_queue_stream (writer));
   fill_on_device (writer, buffer, 2);
   read_on_device (reader, buffer, seen);
   g_usleep (20000);
   test_gate_open (gate);
-  g_assert_true (cuv_stream_sync (cuv_lane_stream (reader), NULL));
+  g_assert_true (cuv_stream_sync (cuv_queue_stream (reader), NULL));
   g_assert_cmpint (seen[0], ==, 2);
   cuv_pool_clear (&pool);
 }
@@ -260,16 +260,16 @@ open_later (gpointer gate)
 static void
 test_reuse_waits_for_every_reader (gconstpointer on_device)
 {
-  g_autoptr (CuvLane) writer = cuv_lane_new (cuv_device_cpu (), NULL);
-  g_autoptr (CuvLane) slow = cuv_lane_new (cuv_device_cpu (), NULL);
-  g_autoptr (CuvLane) fast = cuv_lane_new (cuv_device_cpu (), NULL);
+  g_autoptr (CuvQueue) writer = cuv_queue_new (cuv_device_cpu (), NULL, NULL);
+  g_autoptr (CuvQueue) slow = cuv_queue_new (cuv_device_cpu (), NULL, NULL);
+  g_autoptr (CuvQueue) fast = cuv_queue_new (cuv_device_cpu (), NULL, NULL);
   CuvPool *pool = new_pool (writer, on_device != NULL, 1);
   GstBuffer *buffer = cuv_pool_acquire (pool, NULL);
   guint8 seen[2][BYTES];
 
   fill_on_device (writer, buffer, 1);
 
-  TestGate *gate = test_gate_new (cuv_lane_stream (slow));
+  TestGate *gate = test_gate_new (cuv_queue_stream (slow));
   read_on_device (slow, buffer, seen[0]);
   read_on_device (fast, buffer, seen[1]);
   gst_buffer_unref (buffer);
@@ -283,8 +283,8 @@ test_reuse_waits_for_every_reader (gconstpointer on_device)
   g_thread_join (opener);
 
   g_assert_cmpint (byte_on_host (reused, 0), ==, 2);
-  g_assert_true (cuv_stream_sync (cuv_lane_stream (slow), NULL));
-  g_assert_true (cuv_stream_sync (cuv_lane_stream (fast), NULL));
+  g_assert_true (cuv_stream_sync (cuv_queue_stream (slow), NULL));
+  g_assert_true (cuv_stream_sync (cuv_queue_stream (fast), NULL));
   g_assert_cmpint (seen[0][0], ==, 1);
   g_assert_cmpint (seen[1][0], ==, 1);
   cuv_pool_clear (&pool);
@@ -293,16 +293,16 @@ test_reuse_waits_for_every_reader (gconstpointer on_device)
 static void
 test_back_pressure (void)
 {
-  g_autoptr (CuvLane) lane = cuv_lane_new (cuv_device_cpu (), NULL);
-  TestGate *gate = test_gate_new (cuv_lane_stream (lane));
-  g_autoptr (CuvEvent) first = cuv_stream_record (cuv_lane_stream (lane));
+  g_autoptr (CuvQueue) queue = cuv_queue_new (cuv_device_cpu (), NULL, NULL);
+  TestGate *gate = test_gate_new (cuv_queue_stream (queue));
+  g_autoptr (CuvEvent) first = cuv_stream_record (cuv_queue_stream (queue));
 
   for (int i = 0; i < CUV_FRAMES_IN_FLIGHT; i++)
-    g_assert_true (cuv_lane_submit (lane, NULL));
+    g_assert_true (cuv_queue_submit (queue, NULL));
   g_assert_false (cuv_event_is_done (first));
 
   GThread *opener = g_thread_new (NULL, open_later, gate);
-  g_assert_true (cuv_lane_submit (lane, NULL));
+  g_assert_true (cuv_queue_submit (queue, NULL));
   g_assert_true (cuv_event_is_done (first));
   g_thread_join (opener);
 }

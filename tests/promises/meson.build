@@ -10,7 +10,7 @@ foreach name, source : {
   'device-choice': 'device-choice.c',
   'names': 'names.c',
   'promises': 'promises.c',
-  'strictness': '../standin/strictness.c',
+  'strictness': '../support/standin/strictness.c',
 }
   exe = executable(name, source, dependencies: observer_dep)
   test(name, exe, suite: 'standin', env: backends['standin'], depends: test_needs['standin'],

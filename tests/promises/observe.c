@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tests/promises/observe.h"
 
+#include "common/cuv/cuv-filter.h"
 #include "common/device/foreign.h"
-#include "gst/cuvfilter.h"
+#include "common/memory/allocator.h"
 
 GstElement *
 find_element (GstHarness *harness, const char *name)
@@ -16,7 +17,7 @@ find_element (GstHarness *harness, const char *name)
 static CuvStream *
 find_stream (GstHarness *harness, const char *name)
 {
-  return ((CuvFilter *) find_element (harness, name))->stream;
+  return cuv_filter_get_stream (CUV_FILTER (find_element (harness, name)));
 }
 
 CUstream
@@ -46,7 +47,7 @@ finish (GstHarness *harness)
 {
   for (GList *l = GST_BIN_CHILDREN (harness->element); l; l = l->next) {
     if (G_TYPE_CHECK_INSTANCE_TYPE (l->data, g_type_from_name ("CuvFilter")))
-      g_assert_true (cuv_stream_sync (((CuvFilter *) l->data)->stream, NULL));
+      g_assert_true (cuv_stream_sync (cuv_filter_get_stream (CUV_FILTER (l->data)), NULL));
   }
 }
 

@@ -2,8 +2,8 @@
 /* Looking into a pipeline that runs on the stand-in driver. */
 #pragma once
 
-#include "tests/standin/standin.h"
 #include "tests/support/harness.h"
+#include "tests/support/standin/standin.h"
 
 /* Borrowed. */
 GstElement *find_element (GstHarness *harness, const char *name);

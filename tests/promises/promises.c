@@ -9,7 +9,10 @@
 #define WARM_UP 6
 #define FRAMES 12
 
-#define UPLOAD "cuvupload name=upload cuda-device-id=%d ! "
+/* Each promise is tried with this as an uploader, and as a filter that has to upload for itself. */
+static const char *first_element;
+
+#define UPLOAD "%s name=upload cuda-device-id=%d ! "
 #define FLOW "cudaflowtvl1 name=flow scales=2 warps=1 iterations=4"
 #define DILATE_41 "cudadilate kernel-width=41 kernel-height=41"
 #define SINK "fakesink async=false"
@@ -46,7 +49,7 @@ stream_frames (GstHarness *h, int width, int count)
 static GstHarness *
 new_warm_chain (int device, const char *chain)
 {
-  GstHarness *h = harness_new (UPLOAD "%s", device, chain);
+  GstHarness *h = harness_new (UPLOAD "%s", first_element, device, chain);
 
   stream_frames (h, WIDTH, WARM_UP);
   finish (h);
@@ -81,6 +84,23 @@ test_no_allocation_while_streaming (gconstpointer data)
   }
 }
 
+/* The download allocates nothing either, and waits for nothing until somebody maps it. */
+static void
+test_an_implicit_download_is_asynchronous (gconstpointer data)
+{
+  g_autoptr (GstHarness) h =
+      new_warm_chain (GPOINTER_TO_INT (data), FLOW_DILATE_WARP " ! capsfilter caps=video/x-raw");
+
+  standin_hold (stream_of (h, "warp"));
+  stream_frames (h, WIDTH, 2);
+  g_assert_true (standin_release (stream_of (h, "warp")));
+  stream_frames (h, WIDTH, FRAMES - 2);
+  finish (h);
+  g_assert_cmpuint (standin_count (STANDIN_ALLOCATIONS), ==, 0);
+  g_assert_cmpuint (standin_count (STANDIN_PAGEABLE_COPIES), ==, 0);
+  g_assert_cmpuint (standin_count (STANDIN_BYTES_DOWN), ==, FRAMES * WIDTH * HEIGHT * 3 / 2);
+}
+
 /* Motion detection downloads a list of regions, and nothing else. */
 static void
 test_only_regions_come_down (gconstpointer data)
@@ -105,7 +125,7 @@ test_no_device_wide_sync (gconstpointer data)
   stream_frames (stuck, WIDTH, 1);
 
   for (gsize c = 0; c < G_N_ELEMENTS (chains); c++) {
-    g_autoptr (GstHarness) neighbour = harness_new (UPLOAD "%s", device, chains[c]);
+    g_autoptr (GstHarness) neighbour = harness_new (UPLOAD "%s", first_element, device, chains[c]);
 
     stream_frames (neighbour, WIDTH, 4);
     stream_frames (neighbour, 2 * WIDTH + 1, 4);
@@ -139,8 +159,9 @@ check_push_does_not_wait (int device)
 static void
 check_branch_overtakes (int device)
 {
-  g_autoptr (GstHarness) h = harness_new (
-      UPLOAD "tee name=t ! " DILATE_41 " name=first ! " SINK " name=sink t. ! " DILATE_41, device);
+  g_autoptr (GstHarness) h = harness_new (UPLOAD "tee name=t ! " DILATE_41 " name=first ! " SINK
+                                                 " name=sink t. ! " DILATE_41,
+      first_element, device);
   g_autoptr (Picture) earlier = new_noise (WIDTH, HEIGHT, 1), in = new_noise (WIDTH, HEIGHT, 2);
   g_autoptr (GstSample) sample = NULL;
 
@@ -177,7 +198,7 @@ static void
 test_memory_never_moves (gconstpointer data)
 {
   int device = GPOINTER_TO_INT (data);
-  g_autoptr (GstHarness) h = harness_new (UPLOAD "cudadilate", device);
+  g_autoptr (GstHarness) h = harness_new (UPLOAD "cudadilate", first_element, device);
   g_autoptr (GstHarness) reader = harness_new ("cudadilate cuda-device-id=%d", device);
   g_autoptr (Picture) in = new_noise (WIDTH, HEIGHT, 0);
 
@@ -265,16 +286,35 @@ test_foreign_memory_is_checked (gconstpointer data)
     check_import (device, other_device, COPIED_THROUGH_HOST);
 }
 
+typedef struct {
+  GTestDataFunc test;
+  int device;
+  const char *first_element;
+} Promise;
+
+static void
+try_promise (gconstpointer data)
+{
+  const Promise *promise = data;
+
+  first_element = promise->first_element;
+  promise->test (GINT_TO_POINTER (promise->device));
+}
+
 static void
 add_promise (const char *name, GTestDataFunc test)
 {
   int devices = 0;
 
   cuDeviceGetCount (&devices);
-  for (int device = 0; device < devices; device++) {
-    g_autofree char *path = g_strdup_printf ("/%s/device-%d", name, device);
+  for (int i = 0; i < 2 * devices; i++) {
+    g_autofree char *path =
+        g_strdup_printf ("/%s/device-%d/%s", name, i / 2, i % 2 ? "implicit" : "explicit");
+    Promise *promise = g_new (Promise, 1);
 
-    g_test_add_data_func (path, GINT_TO_POINTER (device), test);
+    *promise =
+        (Promise){ test, i / 2, i % 2 ? "cudaerode kernel-width=1 kernel-height=1" : "cuvupload" };
+    g_test_add_data_func_full (path, promise, try_promise, g_free);
   }
 }
 
@@ -283,6 +323,7 @@ main (int argc, char **argv)
 {
   harness_init (&argc, &argv);
   add_promise ("no-allocation-while-streaming", test_no_allocation_while_streaming);
+  add_promise ("an-implicit-download-is-asynchronous", test_an_implicit_download_is_asynchronous);
   add_promise ("only-regions-come-down", test_only_regions_come_down);
   add_promise ("no-device-wide-sync-ever", test_no_device_wide_sync);
   add_promise ("the-host-only-enqueues", test_the_host_only_enqueues);

@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "common/cuv/cuv-filter.h"
 #include "common/device/backend.h"
-#include "gst/cuvfilter.h"
 
 #define N_BARS 8
 
@@ -90,7 +90,7 @@ camera_hold (GstElement *bin, const char *name)
 {
   g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (bin), name);
 
-  return test_gate_new (((CuvFilter *) element)->stream);
+  return test_gate_new (cuv_filter_get_stream (CUV_FILTER (element)));
 }
 
 void

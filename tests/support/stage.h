@@ -4,7 +4,7 @@
 
 #include <complex.h>
 
-#include "kernels/camera/pair.h"
+#include "kernels/global-motion/pair.h"
 #include "tests/support/picture.h"
 
 G_BEGIN_DECLS

@@ -1,0 +1,263 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "common/cuv/cuv-frame.h"
+
+#include "common/memory/flow-meta.h"
+#include "common/memory/kind.h"
+
+struct _CuvFrame {
+  GObject parent;
+
+  GstBuffer *buffer;
+  gboolean is_writable;
+  CuvDevice *device;
+  CuvFrameInfo info;
+  CuvLayout layout;
+
+  /* Between a begin and an end. */
+  CuvStream *stream;
+  CuvAccesses *accesses;
+  CuvImage image;
+};
+
+G_DEFINE_TYPE (CuvFrame, cuv_frame, G_TYPE_OBJECT)
+
+static void
+cuv_frame_finalize (GObject *object)
+{
+  CuvFrame *self = CUV_FRAME (object);
+  g_autoptr (GError) error = NULL;
+
+  if (!cuv_frame_end (self, &error))
+    g_warning ("%s", error->message);
+  gst_clear_buffer (&self->buffer);
+  G_OBJECT_CLASS (cuv_frame_parent_class)->finalize (object);
+}
+
+static void
+cuv_frame_class_init (CuvFrameClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = cuv_frame_finalize;
+}
+
+static void
+cuv_frame_init (CuvFrame *self)
+{
+}
+
+static CuvFrame *
+new_frame (GstBuffer *buffer, const CuvFrameInfo *info, GError **error)
+{
+  CuvLayout layout;
+
+  if (!cuv_frame_layout (info, buffer, &layout, error))
+    return NULL;
+
+  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
+  CuvDevice *device = info->on_device ? cuv_buffer_device (buffer, info) : NULL;
+  if (!device) {
+    g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+        "The buffer is in system memory. Use gst_buffer_map(), or put cuvupload before the sink "
+        "and give the sink caps with (" CUV_CAPS_FEATURE ")");
+    return NULL;
+  }
+
+  CuvFrame *self = g_object_new (CUV_TYPE_FRAME, NULL);
+  self->is_writable = cuv_memory_block (memory) && !GST_MEMORY_IS_READONLY (memory) &&
+      gst_buffer_is_writable (buffer) && gst_buffer_is_all_memory_writable (buffer);
+  self->buffer = gst_buffer_ref (buffer);
+  self->device = device;
+  self->info = *info;
+  self->layout = layout;
+  return self;
+}
+
+CuvFrame *
+cuv_frame_new (GstBuffer *buffer, const GstCaps *caps, GError **error)
+{
+  CuvFrameInfo info;
+
+  g_return_val_if_fail (GST_IS_BUFFER (buffer), NULL);
+
+  return cuv_frame_info_from_caps (&info, caps, error) ? new_frame (buffer, &info, error) : NULL;
+}
+
+static GstBuffer *
+find_field (GstBuffer *buffer, CuvFlowDirection direction)
+{
+  const CuvFlowMeta *flow = cuv_buffer_get_flow (buffer);
+
+  if (!flow)
+    return NULL;
+  return direction == CUV_FLOW_FORWARD ? flow->forward : flow->backward;
+}
+
+gboolean
+cuv_buffer_has_flow (GstBuffer *buffer, CuvFlowDirection direction)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer), FALSE);
+
+  return find_field (buffer, direction) != NULL;
+}
+
+gboolean
+cuv_buffer_get_flow_span (GstBuffer *buffer, GstClockTime *previous_pts, GstClockTime *pts)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer), FALSE);
+
+  const CuvFlowMeta *flow = cuv_buffer_get_flow (buffer);
+
+  if (previous_pts)
+    *previous_pts = flow ? flow->previous_pts : GST_CLOCK_TIME_NONE;
+  if (pts)
+    *pts = flow ? flow->pts : GST_CLOCK_TIME_NONE;
+  return flow != NULL;
+}
+
+CuvFrame *
+cuv_frame_new_flow (GstBuffer *buffer, CuvFlowDirection direction, GError **error)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer), NULL);
+
+  GstBuffer *field = find_field (buffer, direction);
+  if (!field) {
+    g_set_error_literal (error, CUV_ERROR, CUV_ERROR_NO_FLOW,
+        cuv_buffer_get_flow (buffer)
+            ? "The buffer carries flow in the other direction only. Set direction on cudaflowtvl1"
+            : "The buffer carries no flow. Put cudaflowtvl1 before the sink, and skip the first "
+              "frame, which has none");
+    return NULL;
+  }
+
+  const GstVideoMeta *size = gst_buffer_get_video_meta (field);
+  CuvFrameInfo info = cuv_frame_info_flow ((int) size->width, (int) size->height);
+  CuvFrame *self = new_frame (field, &info, error);
+
+  if (self)
+    self->is_writable = FALSE;
+  return self;
+}
+
+static gboolean
+begin (CuvFrame *self, CuvAccess access, gpointer stream, GError **error)
+{
+  if (!(self->stream = cuv_stream_borrow (self->device, stream, error)))
+    return FALSE;
+  self->accesses = cuv_accesses_new (self->stream, NULL);
+
+  CuvAccessible accessible =
+      cuv_buffer_kind (self->buffer, &self->info)
+          ->locate (self->accesses, self->buffer, &self->info, access, &self->image, NULL);
+
+  /* Kernels can read pinned memory of ours too, if slowly. */
+  if (accessible == CUV_INACCESSIBLE ||
+      (accessible == CUV_ACCESSIBLE_TO_COPIES &&
+          !cuv_memory_block (gst_buffer_peek_memory (self->buffer, 0))))
+    g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+        "The buffer does not lie whole in its device's primary context. "
+        "Give nvcodec no context of your own, or put a filter such as cudawarp before the sink");
+  else if (cuv_stream_check (self->stream, error))
+    return TRUE;
+
+  cuv_frame_end (self, NULL);
+  return FALSE;
+}
+
+gboolean
+cuv_frame_begin_read (CuvFrame *self, gpointer stream, GError **error)
+{
+  g_return_val_if_fail (CUV_IS_FRAME (self) && !self->accesses, FALSE);
+
+  return begin (self, CUV_ACCESS_READ, stream, error);
+}
+
+gboolean
+cuv_frame_begin_write (CuvFrame *self, gpointer stream, GError **error)
+{
+  g_return_val_if_fail (CUV_IS_FRAME (self) && !self->accesses, FALSE);
+
+  if (self->is_writable)
+    return begin (self, CUV_ACCESS_WRITE, stream, error);
+
+  g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+      "The frame is read-only, or others share it. Write to a buffer from cuv_source_acquire() or "
+      "gst_buffer_copy_deep()");
+  return FALSE;
+}
+
+gboolean
+cuv_frame_end (CuvFrame *self, GError **error)
+{
+  g_return_val_if_fail (CUV_IS_FRAME (self), FALSE);
+
+  g_autoptr (CuvStream) stream = g_steal_pointer (&self->stream);
+
+  g_clear_pointer (&self->accesses, cuv_accesses_free);
+  return !stream || cuv_stream_check (stream, error);
+}
+
+int
+cuv_frame_get_device_id (CuvFrame *self)
+{
+  g_return_val_if_fail (CUV_IS_FRAME (self), CUV_DEVICE_AUTO);
+
+  return cuv_device_public_id (self->device);
+}
+
+const char *
+cuv_frame_get_format (CuvFrame *self)
+{
+  g_return_val_if_fail (CUV_IS_FRAME (self), NULL);
+
+  return self->info.desc.format->name;
+}
+
+int
+cuv_frame_get_width (CuvFrame *self)
+{
+  g_return_val_if_fail (CUV_IS_FRAME (self), 0);
+
+  return self->info.desc.width;
+}
+
+int
+cuv_frame_get_height (CuvFrame *self)
+{
+  g_return_val_if_fail (CUV_IS_FRAME (self), 0);
+
+  return self->info.desc.height;
+}
+
+guint
+cuv_frame_get_n_planes (CuvFrame *self)
+{
+  g_return_val_if_fail (CUV_IS_FRAME (self), 0);
+
+  return self->info.desc.format->n_planes;
+}
+
+gpointer
+cuv_frame_get_data (CuvFrame *self, guint plane)
+{
+  g_return_val_if_fail (plane < cuv_frame_get_n_planes (self) && self->accesses, NULL);
+
+  return self->image.planes[plane].data;
+}
+
+int
+cuv_frame_get_pitch (CuvFrame *self, guint plane)
+{
+  g_return_val_if_fail (plane < cuv_frame_get_n_planes (self), 0);
+
+  return self->layout.pitches[plane];
+}
+
+void
+cuv_frame_get_plane_size (CuvFrame *self, guint plane, int *row_bytes, int *rows)
+{
+  g_return_if_fail (plane < cuv_frame_get_n_planes (self));
+
+  if (row_bytes)
+    *row_bytes = cuv_plane_row_bytes (&self->info.desc, (int) plane);
+  if (rows)
+    *rows = cuv_plane_rows (&self->info.desc, (int) plane);
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The videos of a run, and the names of their outputs. */
+#pragma once
+
+#include "tools/extract/options.h"
+
+typedef struct {
+  char *path;
+  char *name; /* VIDEO or CLASS/VIDEO */
+  gboolean is_folder, is_listed;
+  guint64 bytes; /* 0 for a folder */
+  GError *error; /* why it cannot be extracted, if the list alone shows that */
+} Video;
+
+/* The Videos of this shard, in the list's order and each only once. */
+GPtrArray *video_plan (const Options *options, GError **error);
+
+/* The paths of the frames in order, or of the one file. */
+GPtrArray *video_files (const Video *video, GError **error);
+
+/* Tells videos apart by samples of their @files, so that a moved one is still known. */
+char *video_fingerprint (const GPtrArray *files, GError **error);
+
+gboolean video_is_png (const char *path);
+
+/* Whether both paths lead to one file or folder. */
+gboolean is_same_file (const char *a, const char *b);

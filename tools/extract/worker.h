@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A thread that extracts one video after another. */
+#pragma once
+
+#include "tools/extract/gpus.h"
+#include "tools/extract/progress.h"
+
+/* What the workers share. */
+typedef struct {
+  const Options *options;
+  const GPtrArray *videos;
+  Progress *progress;
+  int next; /* atomic: the first video that none has taken */
+  gboolean is_stopped; /* atomic: the disk takes no more */
+} Run;
+
+GThread *worker_start (Run *run, const Gpu *gpu);
