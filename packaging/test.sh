@@ -30,10 +30,12 @@ check_plugin() {
   expect 'What it needs of NVIDIA' "$(ldd "$plugin" | grep -E 'lib(cud|nv|npp)')" ''
   expect 'Its private library' "$(private_library "$plugin")" "$(echo "$libdir"/gst-cudavision/*)"
   expect "libcuv's" "$(private_library "$libdir/libcuv-1.0.so")" "$(private_library "$plugin")"
+  expect "The plugin's libcuv" "$(realpath "$(ldd "$plugin" | awk '/libcuv-1.0/ { print $3 }')")" \
+    "$(realpath "$libdir/libcuv-1.0.so")"
 
   printf '%s' ........ ...x.... >in.raw
   gst-launch-1.0 --quiet filesrc location=in.raw ! rawvideoparse format=gray8 width=8 height=2 ! \
-    cuvupload ! cudadilate ! cuvdownload ! filesink location=out.raw
+    cudadilate ! filesink location=out.raw
   expect 'A dilated dot' "$(<out.raw)" '..xxx.....xxx...'
 }
 
@@ -45,6 +47,17 @@ check_example() {
   read -ra flags < <(pkg-config --cflags --libs cuv-1.0)
   cc four-cameras.c -o four-cameras "${flags[@]}"
   ./four-cameras "$camera" "$camera" "$camera" "$camera" | grep 'in all: [1-9][0-9]* allocations'
+}
+
+# check_element enabled|disabled: builds a copy of examples/element, with or without nvcc, and runs it.
+check_element() {
+  local folder
+  folder=$(mktemp -d -p "$scratch")
+
+  cp "$root"/examples/element/* "$folder"
+  meson setup "$folder/build" "$folder" -Dcuda="$1" --werror
+  ninja -C "$folder/build"
+  GST_PLUGIN_PATH=$folder/build:$GST_PLUGIN_PATH /usr/bin/python3 -B "$root/packaging/test_element.py"
 }
 
 check_python() {
@@ -72,6 +85,12 @@ check_installation() {
   export LD_LIBRARY_PATH=$libdir PKG_CONFIG_PATH=$libdir/pkgconfig
   export GI_TYPELIB_PATH=$libdir/girepository-1.0
   check_example
+  check_element disabled
+  if command -v nvcc >/dev/null || [ -x /usr/local/cuda/bin/nvcc ]; then
+    check_element enabled
+  else
+    echo 'Skipped: building examples/element for the GPU needs nvcc.'
+  fi
   check_python
 }
 
