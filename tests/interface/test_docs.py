@@ -27,7 +27,7 @@ PAGES = {
 }
 FRAMES = 2
 
-# What takes the place of an element that needs hardware, and of its properties.
+# What takes the place of an element that needs hardware or another build, and of its properties.
 STAND_INS = {
     "cudaconvert": "cuvconvert",
     "nvarguscamerasrc": "videotestsrc is-live=true",
@@ -35,6 +35,7 @@ STAND_INS = {
     "nvh264enc": "cuvdownload ! videoconvert ! openh264enc",
     "nvv4l2decoder": "avdec_h264",
     "nvvidconv": "videoconvert ! videoscale",
+    "spotlight": "identity",  # packaging/test.sh builds and runs examples/element
     "v4l2src": "videotestsrc is-live=true",
 }
 
@@ -99,6 +100,11 @@ def code_words(text):
     return set(re.findall(r"[\w-]+", " ".join(re.findall(r"`([^`]*)`", prose))))
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", PAGES.get(page.resolve(), ""), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 class Manual(unittest.TestCase):
     def test_launch_lines_run(self):
         Gst.init([])
@@ -141,13 +147,30 @@ class Manual(unittest.TestCase):
                 self.assertFalse(set(re.findall(r"`([\w-]+)", cells)) - known, page.name)
 
     def test_links_lead_somewhere(self):
-        broken = [
-            f"{page.name}: {target}"
-            for page, text in PAGES.items()
-            for target in re.findall(r"\]\((?!\w+:)([^)#]+)", text)
-            if not (page.parent / target).exists()
-        ]
+        broken = []
+        for page, text in PAGES.items():
+            for name, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", text):
+                target = page.parent / name if name else page
+                if not target.exists() or (anchor and anchor not in anchors(target)):
+                    broken.append(f"{page.name}: {name}#{anchor}")
         self.assertFalse(broken)
+
+    def test_named_files_exist(self):
+        folders = "benchmarks|common|examples|gst|kernels|packaging|python|scripts|tests|tools"
+        missing = [
+            f"{page.name}: {name}"
+            for page, text in PAGES.items()
+            for name in re.findall(rf"`((?:{folders})/[\w./-]*)", text)
+            if "NAME" not in name and not (ROOT / name).exists()
+        ]
+        self.assertFalse(missing)
+
+    def test_the_walk_quotes_the_example(self):
+        source = (ROOT / "examples/element/spotlight.c").read_text("utf-8")
+        quoted = re.findall(r"```c\n(.*?)```", PAGES[ROOT / "docs/extending.md"], re.DOTALL)
+        self.assertTrue(quoted)
+        for line in "".join(quoted).splitlines():
+            self.assertIn(line.strip(), source)
 
 
 if __name__ == "__main__":
