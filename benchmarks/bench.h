@@ -62,6 +62,7 @@ void bench_flowview (void);
 void bench_morph (void);
 void bench_neighbour (void);
 void bench_motion (void);
+void bench_nvmm (void);
 void bench_stabilize (void);
 void bench_transfer (void);
 void bench_tvl1 (void);

@@ -19,6 +19,7 @@ const BenchGroup bench_groups[] = {
   { "morph", bench_morph },
   { "neighbour", bench_neighbour },
   { "motion", bench_motion },
+  { "nvmm", bench_nvmm },
   { "stabilize", bench_stabilize },
   { "transfer", bench_transfer },
   { "tvl1", bench_tvl1 },

@@ -9,6 +9,7 @@ bench_sources = files(
   'neighbour.c',
   'motion.c',
   'npp.c',
+  'nvmm.c',
   'transfer.c',
   'tvl1-accuracy.c',
   'tvl1-peers.c',

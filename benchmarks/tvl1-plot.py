@@ -7,7 +7,7 @@ import sys
 
 OURS = ["fast", "balanced", "accurate", "opencv", "fixed work, half", "fixed work, single"]
 
-# Measured apart: see docs/flow.md. Milliseconds at 1080p on an H100, and pixels.
+# Measured apart: see docs/performance.md. Milliseconds at 1080p on an H100, and pixels.
 GPU_PEERS = {"OpenCV CUDA, defaults": (28.8, 0.926), "OpenCV CUDA, fixed work": (27.7, 1.051)}
 CPU_PEERS = {"OpenCV DIS": 0.365, "IPOL TV-L1": 0.282, "OpenCV CPU TV-L1, 15 scales": 0.241}
 

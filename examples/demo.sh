@@ -45,7 +45,7 @@ fi
 if [ -n "$display" ]; then
   sink=(cudaglsink)
 else
-  sink=(cuvdownload ! videoconvert ! vp8enc deadline=1 target-bitrate=4000000 ! webmmux !
+  sink=(videoconvert ! vp8enc deadline=1 target-bitrate=4000000 ! webmmux !
     filesink location="$output")
 fi
 

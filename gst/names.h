@@ -6,8 +6,8 @@
 
 G_BEGIN_DECLS
 
-/* Whether nvcodec registers them on this machine. Makes the registry rescan @plugin when the files
- * that decide this change. */
+/* Whether nvcodec registers them on this machine. Makes the registry rescan @plugin when nvcodec's
+ * file changes. */
 gboolean cuv_nvcodec_takes_names (GstPlugin *plugin);
 
 G_END_DECLS

@@ -44,10 +44,10 @@ foreach name, source : kernel_modules
     command: [embed, name, '@OUTPUT@', fatbin])
 endforeach
 
+# Part of the private library.
 kernels_lib = static_library('cuvkernels', kernel_sources,
   # The CPU back end depends on loops that vectorise.
-  c_args: ['-O3', '-fno-math-errno', '-fno-trapping-math'],
-  dependencies: private_dep,
-  gnu_symbol_visibility: 'hidden',
+  c_args: ['-O3', '-fno-math-errno', '-fno-trapping-math', '-fno-semantic-interposition'],
+  include_directories: root_inc,
+  dependencies: glib_deps,
 )
-kernels_dep = declare_dependency(link_with: kernels_lib, dependencies: private_dep)

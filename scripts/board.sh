@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # board.sh [CAMERA]: builds, tests and benchmarks on this machine's GPU, and tries the camera
-# (/dev/video0 by default) in each capture mode. Everything also goes to build/board-report.txt.
+# (/dev/video0 by default) in each capture mode, and NVMM. Everything also goes to
+# build/board-report.txt.
 # shellcheck disable=SC2317 # the stages are called by name
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
@@ -11,11 +12,7 @@ device=${1:-/dev/video0}
 export CUV_BACKEND=cuda GST_PLUGIN_PATH=$build/gst
 
 describe() {
-  [ ! -f /proc/device-tree/model ] || { tr -d '\0' </proc/device-tree/model && echo; }
-  [ ! -f /etc/nv_tegra_release ] || head -n 1 /etc/nv_tegra_release
-  ! command -v nvpmodel >/dev/null || nvpmodel -q 2>/dev/null || true
-  uname -srm
-  gst-launch-1.0 --version | head -n 1
+  describe_machine
   # The tests would only skip without a GPU.
   gst-launch-1.0 --quiet videotestsrc num-buffers=1 ! cuvupload ! cudadilate ! fakesink
 }
@@ -47,9 +44,11 @@ camera() {
   $worked
 }
 
+nvmm() { "$root/scripts/nvmm-report.sh"; }
+
 # shellcheck disable=SC2119 # it needs no further packages
 install_build_packages
 configure "$build" -Dcuda=enabled -Dtests=enabled
 # A Nano has too little memory for a compiler on each core.
 ninja -C "$build" -j "$(awk '/^MemTotal/ { print int($2 / 2e6) + 1 }' /proc/meminfo)"
-run_stages describe tests benchmarks camera 2>&1 | tee "$build/board-report.txt"
+run_stages describe tests benchmarks camera nvmm 2>&1 | tee "$build/board-report.txt"

@@ -116,6 +116,14 @@ configure() {
   fi
 }
 
+describe_machine() {
+  [ ! -f /proc/device-tree/model ] || { tr -d '\0' </proc/device-tree/model && echo; }
+  [ ! -f /etc/nv_tegra_release ] || head -n 1 /etc/nv_tegra_release
+  ! command -v nvpmodel >/dev/null || nvpmodel -q 2>/dev/null || true
+  uname -srm
+  gst-launch-1.0 --version | head -n 1
+}
+
 # run_stages NAME...: runs each command, even after a failure, and lists how they went.
 run_stages() {
   local stage start result results=() status=0

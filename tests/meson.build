@@ -9,7 +9,7 @@ if not have_tests
   subdir_done()
 endif
 
-test_deps = [libcuv_dep, gst_check_dep, gst_app_dep, gst_controller_dep, kernels_dep,
+test_deps = [libcuv_dep, gst_check_dep, gst_app_dep, gst_controller_dep, private_dep,
   calibration_dep]
 if get_option('b_sanitize') == 'thread'
   test_deps += declare_dependency(link_whole: static_library('tsan-glib', 'stress/tsan-glib.c',

@@ -185,7 +185,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvFilter, gst_object_unref)
  * @sink_caps: what the subclass takes, with no memory feature, such as a CUV_VIDEO_CAPS()
  * @src_caps: what it gives. If that is not video, use cuv_filter_acquire_bytes().
  *
- * Adds the two pad templates, with these caps in every kind of memory that can hold them.
+ * Adds the two pad templates, with these caps in every kind of memory that can hold them. The
+ * source pad converts for an OpenGL or NVMM element that takes none of @src_caps' formats.
  *
  * Since: 0.2
  */

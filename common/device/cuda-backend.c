@@ -199,6 +199,7 @@ describe (int id, CUdevice *handle, CuvDeviceInfo *info, GError **error)
       return FALSE;
   }
   info->sm = 10 * major + minor;
+  info->pinned_is_uncached = info->integrated && info->sm < 72;
   info->shared_per_block = MAX (shared, shared_on_request);
   return cuv_cuda_check (
       cuv_cuda.cuDeviceGetName (info->name, sizeof info->name, gpu), "cuDeviceGetName", error);

@@ -64,6 +64,8 @@ enum {
   CU_MEMORYTYPE_ARRAY = 3,
   CU_MEMORYTYPE_UNIFIED = 4,
   CU_GL_DEVICE_LIST_ALL = 1,
+  CU_EGL_FRAME_TYPE_ARRAY = 0,
+  CU_EGL_FRAME_TYPE_PITCH = 1,
 };
 
 typedef struct {
@@ -92,6 +94,13 @@ typedef struct {
 typedef struct {
   guint8 from_port, to_port, type, reserved[5];
 } CudaGraphEdge;
+
+/* CUeglFrame */
+typedef struct {
+  void *planes[3];
+  guint width, height, depth, pitch, n_planes, n_channels;
+  int type, color_format, array_format;
+} CudaEglFrame;
 
 /* X (name, suffix of the exported symbol, parameters). All of these are in CUDA 10.2. */
 #define CUV_CUDA_REQUIRED(X) \
@@ -154,7 +163,11 @@ typedef struct {
   X (cuGraphicsUnregisterResource, "", CUgraphicsResource) \
   X (cuGraphicsMapResources, "", guint, CUgraphicsResource *, CUstream) \
   X (cuGraphicsUnmapResources, "", guint, CUgraphicsResource *, CUstream) \
-  X (cuGraphicsSubResourceGetMappedArray, "", CUarray *, CUgraphicsResource, guint, guint)
+  X (cuGraphicsSubResourceGetMappedArray, "", CUarray *, CUgraphicsResource, guint, guint) \
+  X (cuGraphicsEGLRegisterImage, "", CUgraphicsResource *, void *, guint) \
+  X (cuGraphicsResourceGetMappedEglFrame, "", CudaEglFrame *, CUgraphicsResource, guint, guint) \
+  X (cuMipmappedArrayGetLevel, "", CUarray *, void *, guint) \
+  X (cuArrayGetPlane, "", CUarray *, CUarray, guint)
 
 typedef struct {
 #define CUV_CUDA_MEMBER(name, suffix, ...) CUresult (*name) (__VA_ARGS__);

@@ -55,9 +55,10 @@ cuv_device_accessible (CuvDevice *device, const void *pointer)
 }
 
 /* The kernel refuses to write from an address that would have crashed us. */
-static gboolean
-host_can_read (const guint8 *first, const guint8 *last)
+gboolean
+cuv_host_can_read (const void *pointer, gsize size)
 {
+  const guint8 *first = pointer, *last = first + size - 1;
   int ends[2];
 
   if (pipe2 (ends, O_CLOEXEC) != 0)
@@ -70,13 +71,26 @@ host_can_read (const guint8 *first, const guint8 *last)
   return !faults;
 }
 
+CuvAccessible
+cuv_device_range_accessible (CuvDevice *device, const void *pointer, gsize size)
+{
+  if (!device->info.is_cuda)
+    return cuv_host_can_read (pointer, size) ? CUV_ACCESSIBLE_TO_KERNELS : CUV_INACCESSIBLE;
+
+  Attributes a = ask_driver (device, pointer);
+  gboolean exists = a.memory_type || a.is_managed ? size <= a.start + a.size - (CUdeviceptr) pointer
+                                                  : cuv_host_can_read (pointer, size);
+
+  return exists ? MAX (accessible (device, &a), CUV_ACCESSIBLE_TO_COPIES) : CUV_INACCESSIBLE;
+}
+
 /* What is wrong with the range, and what to do about it; NULL if nothing is. */
 static char *
 find_fault (CuvDevice *device, const guint8 *pointer, gsize size, CuvBlockKind *kind)
 {
   *kind = CUV_BLOCK_DEVICE;
   if (!device->info.is_cuda)
-    return host_can_read (pointer, pointer + size - 1)
+    return cuv_host_can_read (pointer, size)
         ? NULL
         : g_strdup ("are not all readable by the CPU, on which this runs. Pass host memory");
 

@@ -15,6 +15,13 @@ typedef enum {
 /* Asks the driver what work on @device can do with @pointer. */
 CuvAccessible cuv_device_accessible (CuvDevice *device, const void *pointer);
 
+/* The same for @size bytes that may be anywhere. Copies reach other GPUs and the host too, so this
+ * is CUV_INACCESSIBLE only for memory that does not exist. */
+CuvAccessible cuv_device_range_accessible (CuvDevice *device, const void *pointer, gsize size);
+
+/* Whether the CPU can read the first and the last of those bytes. */
+gboolean cuv_host_can_read (const void *pointer, gsize size);
+
 /* Checks that work on @device can use @size bytes at @pointer, and finds their @kind. */
 gboolean cuv_device_check_range (
     CuvDevice *device, const void *pointer, gsize size, CuvBlockKind *kind, GError **error);

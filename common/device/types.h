@@ -23,6 +23,7 @@ typedef struct {
   int shared_per_multiprocessor;
   int registers_per_block;
   gboolean integrated;
+  gboolean pinned_is_uncached; /* for the CPU, which can then write it quickly but not read it */
 } CuvDeviceInfo;
 
 /* One fixed point in a stream. It is never recorded again, so any number of owners can share it. */

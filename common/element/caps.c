@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/element/caps.h"
 
+#include <math.h>
+
 GstCaps *
 cuv_caps_in_formats (const GstCaps *caps, const char *formats)
 {
@@ -21,5 +23,29 @@ cuv_caps_in_formats (const GstCaps *caps, const char *formats)
         result = gst_caps_merge_structure (result, both);
     }
   }
+  return result;
+}
+
+GstCaps *
+cuv_caps_with_color (const GstCaps *caps, const CuvColor *color)
+{
+  static const char *const standards[] = { GST_VIDEO_COLORIMETRY_BT709,
+    GST_VIDEO_COLORIMETRY_BT2020, GST_VIDEO_COLORIMETRY_BT601 };
+  GstVideoColorimetry colorimetry;
+  double kr, kb;
+
+  for (guint i = 0; i < G_N_ELEMENTS (standards); i++) {
+    gst_video_colorimetry_from_string (&colorimetry, standards[i]);
+    if (gst_video_color_matrix_get_Kr_Kb (colorimetry.matrix, &kr, &kb) &&
+        fabs (kr - color->kr) < 1e-3)
+      break;
+  }
+  colorimetry.range =
+      color->limited_range ? GST_VIDEO_COLOR_RANGE_16_235 : GST_VIDEO_COLOR_RANGE_0_255;
+
+  g_autofree char *name = gst_video_colorimetry_to_string (&colorimetry);
+  GstCaps *result = gst_caps_copy (caps);
+
+  gst_caps_set_simple (result, "colorimetry", G_TYPE_STRING, name, NULL);
   return result;
 }

@@ -10,4 +10,7 @@ G_BEGIN_DECLS
  * and colour: size, rate, aspect ratio and so on. */
 GstCaps *cuv_caps_in_formats (const GstCaps *caps, const char *formats);
 
+/* A copy of the YUV @caps, whose colorimetry has @color's matrix and range. */
+GstCaps *cuv_caps_with_color (const GstCaps *caps, const CuvColor *color);
+
 G_END_DECLS

@@ -151,6 +151,8 @@ cuv_export_can_push (
 {
   const gboolean same_feature = g_str_equal (info->feature, self->info.feature);
 
+  if (!cuv_image_desc_equal (&info->desc, &self->info.desc))
+    return FALSE;
   if (self->kind->context_type)
     return cuv_buffer_kind (buffer, info) == self->kind;
 

@@ -209,7 +209,8 @@ cuv_filter_acquire_output (CuvFilter *self, GstBuffer *origin, CuvImage *image)
 
   GstBuffer *output = acquire (self, &error);
   if (!output ||
-      !cuv_queue_write (priv->context.queue, output, &priv->export.info, image, &error)) {
+      !cuv_queue_write (priv->context.queue, output, &priv->export.info, image, &error) ||
+      !cuv_conversion_divert (&priv->conversion, priv->context.queue, image, &error)) {
     CUV_FILTER_ERROR (self, error);
     return NULL;
   }
@@ -242,6 +243,21 @@ cuv_filter_acquire_bytes (CuvFilter *self, GstBuffer *origin, gsize size, gpoint
   return output;
 }
 
+static gboolean
+convert_input (CuvFilter *self, GstBuffer *output, CuvImage *image, GError **error)
+{
+  CuvFilterPrivate *priv = self->priv;
+  CuvImage in, out;
+
+  if (!cuv_queue_read (priv->context.queue, priv->input, &priv->in_info, &in, error) ||
+      !cuv_queue_write (priv->context.queue, output, &priv->export.info, &out, error))
+    return FALSE;
+  cuv_convert_run (priv->conversion.convert, &in, &out);
+  if (image)
+    *image = in;
+  return TRUE;
+}
+
 static GstBuffer *
 copy_input (CuvFilter *self, CuvImage *image, GError **error)
 {
@@ -249,8 +265,9 @@ copy_input (CuvFilter *self, CuvImage *image, GError **error)
   GstBuffer *output = acquire (self, error);
 
   if (!output ||
-      !cuv_queue_copy (priv->context.queue, output, &priv->export.info, priv->input, &priv->in_info,
-          image, error))
+      !(priv->conversion.convert ? convert_input (self, output, image, error)
+                                 : cuv_queue_copy (priv->context.queue, output, &priv->export.info,
+                                       priv->input, &priv->in_info, image, error)))
     return NULL;
   cuv_buffer_copy_metadata (output, priv->input);
   return output;
@@ -292,7 +309,7 @@ cuv_filter_reuse_input (CuvFilter *self, CuvImage *image)
   GstBuffer *output = NULL;
 
   g_return_val_if_fail (priv->input && cuv_filter_has_flag (self, CUV_FILTER_REUSES_INPUT), NULL);
-  g_return_val_if_fail (cuv_image_desc_equal (&priv->in_info.desc, &priv->export.info.desc), NULL);
+  g_return_val_if_fail (cuv_image_desc_equal (&priv->in_info.desc, &priv->out_desc), NULL);
 
   if (cuv_export_prepare (&priv->export, &error)) {
     if (cuv_export_can_push (

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The state that the three files of CuvFilter share: filter.c negotiates, filter-stream.c runs the
- * subclass and keeps the order of frames and events, and filter-frames.c serves the subclass. */
+/* The state that the files of CuvFilter share: filter.c and filter-caps.c negotiate,
+ * filter-stream.c runs the subclass and keeps the order of frames and events, and filter-frames.c
+ * serves the subclass. */
 #pragma once
 
 #include "common/cuv/cuv-filter.h"
 #include "common/element/context.h"
+#include "common/element/conversion.h"
 #include "common/element/export.h"
 #include "common/element/held.h"
 #include "common/memory/pool.h"
@@ -25,8 +27,11 @@ struct _CuvFilterPrivate {
   GstClockTime frame_duration;
 
   /* From the caps. */
+  GstCaps *in_caps;
+  gboolean caps_name_color; /* whether upstream's do */
   CuvFrameInfo in_info;
-  CuvImageDesc out_desc;
+  CuvImageDesc out_desc; /* what the subclass renders */
+  CuvConversion conversion; /* from there to the export's */
   gboolean takes_fields; /* whether the sink template has interleaved video */
   gboolean is_passthrough; /* whether the subclass has nothing to do */
   CuvExport export;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/element/filter-stream.h"
 
+#include "common/element/caps.h"
 #include "common/element/filter-frames.h"
 #include "common/element/qos.h"
 
@@ -73,6 +74,7 @@ run (CuvFilter *self, gboolean (*work) (CuvFilter *), GstBuffer *input)
 
   cuv_element_context_begin (&priv->context);
   gboolean ok = work (self);
+  cuv_conversion_flush (&priv->conversion);
 
   cuv_held_release_events (&priv->held, &priv->finished);
   for (const GList *l = priv->finished.head; l; l = l->next)
@@ -175,6 +177,29 @@ drain (CuvFilter *self)
     GST_ELEMENT_FLOW_ERROR (self, ret);
 }
 
+/* Colour that only the buffers know becomes part of the caps, so that downstream learns it too. */
+static gboolean
+adopt_color (CuvFilter *self, GstBuffer *input)
+{
+  const CuvFrameInfo *info = &self->priv->in_info;
+  const CuvMemoryKind *kind = cuv_buffer_kind (input, info);
+  CuvImageDesc desc = info->desc;
+
+  if (!kind->get_color || desc.format->model != CUV_MODEL_YUV || self->priv->caps_name_color)
+    return TRUE;
+  kind->get_color (input, info, &desc.color);
+  if (cuv_image_desc_equal (&desc, &info->desc))
+    return TRUE;
+
+  g_autoptr (GstCaps) caps = cuv_caps_with_color (self->priv->in_caps, &desc.color);
+  g_autoptr (GstEvent) event = gst_event_new_caps (caps);
+
+  GST_INFO_OBJECT (self, "by its %s memory, the input is %" GST_PTR_FORMAT, kind->name, caps);
+  drain (self);
+  return forward_event (self, gst_event_ref (event)) &&
+      gst_pad_store_sticky_event (self->parent.sinkpad, event) == GST_FLOW_OK;
+}
+
 /* Takes @input. */
 static GstFlowReturn
 handle_input (CuvFilter *self, GstBuffer *input)
@@ -195,6 +220,11 @@ handle_input (CuvFilter *self, GstBuffer *input)
     GST_DEBUG_OBJECT (self, "dropping a live frame, because the device is behind");
     gst_buffer_unref (input);
     return GST_BASE_TRANSFORM_FLOW_DROPPED;
+  }
+
+  if (!adopt_color (self, input)) {
+    gst_buffer_unref (input);
+    return cuv_pad_is_flushing (self->parent.srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
   }
 
   cuv_element_context_check_input (&priv->context, input, &priv->in_info);
@@ -253,6 +283,8 @@ handle_caps (CuvFilter *self, GstEvent *event)
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
+  self->priv->caps_name_color =
+      gst_structure_has_field (gst_caps_get_structure (caps, 0), "colorimetry");
   if (current && !gst_caps_is_equal (current, caps))
     drain (self);
 

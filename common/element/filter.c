@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* CuvFilter's type, its life cycle, and its negotiation of caps and pools. */
+/* CuvFilter's type, its life cycle, and what follows from caps and queries. */
+#include "common/element/filter-caps.h"
 #include "common/element/filter-frames.h"
 #include "common/element/filter-stream.h"
 #include "common/element/metas.h"
@@ -13,31 +14,6 @@
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (CuvFilter, cuv_filter, GST_TYPE_BASE_TRANSFORM)
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (cuv_filter_parent_class)
-
-static void
-add_pad (CuvFilterClass *klass, GstPadDirection direction, const char *text, const char *feature)
-{
-  g_autoptr (GstCaps) plain = gst_caps_from_string (text);
-
-  g_return_if_fail (plain);
-
-  g_autoptr (GstCaps) caps = cuv_caps_in_memory (plain, feature);
-  gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
-      gst_pad_template_new (
-          direction == GST_PAD_SINK ? "sink" : "src", direction, GST_PAD_ALWAYS, caps));
-}
-
-void
-cuv_filter_class_add_pads (CuvFilterClass *klass, const char *sink_caps, const char *src_caps)
-{
-  g_return_if_fail (CUV_IS_FILTER_CLASS (klass) && sink_caps && src_caps);
-
-  const char *only =
-      klass->flags & CUV_FILTER_CPU_ONLY ? GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY : NULL;
-
-  add_pad (klass, GST_PAD_SINK, sink_caps, only);
-  add_pad (klass, GST_PAD_SRC, src_caps, only ? only : klass->output_memory);
-}
 
 static gboolean
 cuv_filter_start (GstBaseTransform *trans)
@@ -72,6 +48,8 @@ cuv_filter_stop (GstBaseTransform *trans)
 
   clear_flow_pools (self);
   cuv_pool_clear (&priv->held_pool);
+  cuv_conversion_clear (&priv->conversion);
+  gst_clear_caps (&priv->in_caps);
   cuv_export_reset (&priv->export);
   if (!cuv_element_context_stop (&priv->context, &error) && !priv->has_failed)
     CUV_FILTER_ERROR (self, error);
@@ -81,70 +59,6 @@ cuv_filter_stop (GstBaseTransform *trans)
   priv->is_configured = priv->has_seen_flow = FALSE;
   priv->frames_without_flow = 0;
   return TRUE;
-}
-
-static GstCaps *
-cuv_filter_transform_caps (
-    GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
-{
-  CuvFilterClass *klass = CUV_FILTER_GET_CLASS (trans);
-  gboolean is_sink = direction == GST_PAD_SINK;
-  g_autoptr (GstCaps) template =
-      gst_pad_get_pad_template_caps (is_sink ? trans->srcpad : trans->sinkpad);
-
-  if (gst_caps_is_any (caps))
-    return cuv_caps_filter (gst_caps_ref (template), filter);
-
-  g_autoptr (GstCaps) plain = cuv_caps_without_memory (caps);
-  g_autoptr (GstCaps) other = klass->transform_caps
-      ? klass->transform_caps (CUV_FILTER (trans), direction, plain)
-      : gst_caps_ref (plain);
-  g_autoptr (GstCaps) anywhere = cuv_caps_in_memory (other, NULL);
-
-  return cuv_caps_filter (
-      gst_caps_intersect_full (anywhere, template, GST_CAPS_INTERSECT_FIRST), filter);
-}
-
-/* Video that does not say how it is interlaced is progressive. */
-static GstCaps *
-plain_input (GstCaps *caps)
-{
-  GstCaps *plain = cuv_caps_without_memory (caps);
-  GstStructure *s = gst_caps_get_structure (plain, 0);
-
-  if (gst_structure_has_name (s, "video/x-raw") && !gst_structure_has_field (s, "interlace-mode"))
-    gst_structure_set (s, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
-  return plain;
-}
-
-/* The memory is chosen first, and then the subclass chooses the rest. */
-static GstCaps *
-cuv_filter_fixate_caps (
-    GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps, GstCaps *othercaps)
-{
-  CuvFilterClass *klass = CUV_FILTER_GET_CLASS (trans);
-  g_autoptr (GstCaps) allowed = othercaps;
-
-  /* Without a peer, GstBaseTransform offers the input's caps, whether we can give them or not. */
-  if (!gst_pad_is_linked (trans->srcpad)) {
-    gst_caps_unref (allowed);
-    allowed = cuv_filter_transform_caps (trans, direction, caps, NULL);
-  }
-
-  g_autoptr (GstCaps) chosen = cuv_choose_memory (trans->srcpad, allowed, cuv_caps_memory (caps));
-  if (gst_caps_is_empty (chosen))
-    return g_steal_pointer (&chosen);
-
-  g_autoptr (GstCaps) input = plain_input (caps);
-  g_autoptr (GstCaps) plain = cuv_caps_without_memory (chosen);
-  g_autoptr (GstCaps) best = klass->fixate_caps
-      ? klass->fixate_caps (CUV_FILTER (trans), input, plain)
-      : gst_caps_fixate (gst_caps_ref (plain));
-  g_autoptr (GstCaps) located = cuv_caps_with_feature (best, cuv_caps_memory (chosen));
-
-  /* This brings back the fields that go with the memory. */
-  GstCaps *result = gst_caps_intersect_full (located, chosen, GST_CAPS_INTERSECT_FIRST);
-  return gst_caps_is_empty (result) ? result : gst_caps_fixate (result);
 }
 
 static gboolean
@@ -179,16 +93,22 @@ cuv_filter_set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
 {
   CuvFilter *self = CUV_FILTER (trans);
   CuvFilterPrivate *priv = self->priv;
-  CuvFrameInfo in, out = { .feature = GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY };
+  CuvFrameInfo in, out = { .feature = GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY }, rendered = out;
+  g_autoptr (GstCaps) rendered_caps = cuv_filter_get_rendered_caps (self, incaps, outcaps);
   g_autoptr (GError) error = NULL;
 
   if (!cuv_element_context_open (&priv->context, &error))
     return CUV_FILTER_ERROR (self, error);
   if (!cuv_frame_info_from_caps (&in, incaps, &error) ||
-      (cuv_caps_are_video (outcaps) && !cuv_frame_info_from_caps (&out, outcaps, &error)))
+      (cuv_caps_are_video (outcaps) &&
+          (!cuv_frame_info_from_caps (&out, outcaps, &error) ||
+              !cuv_frame_info_from_caps (&rendered, rendered_caps, &error))))
+    return CUV_FILTER_ERROR (self, error);
+  if (!cuv_conversion_configure (
+          &priv->conversion, cuv_filter_get_stream (self), &rendered.desc, &out.desc, &error))
     return CUV_FILTER_ERROR (self, error);
 
-  const CuvImageDesc *out_desc = out.desc.format ? &out.desc : &in.desc;
+  const CuvImageDesc *out_desc = out.desc.format ? &rendered.desc : &in.desc;
   gboolean new_input = !cuv_image_desc_equal (&in.desc, &priv->in_info.desc);
 
   if (new_input) {
@@ -202,11 +122,12 @@ cuv_filter_set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
     cuv_filter_request_configure (self);
   }
 
+  gst_caps_replace (&priv->in_caps, incaps);
   priv->in_info = in;
   priv->out_desc = *out_desc;
   priv->takes_fields = template_takes_fields (trans->sinkpad);
-  priv->is_passthrough =
-      cuv_filter_has_flag (self, CUV_FILTER_CONVERTS) && cuv_image_desc_equal (&in.desc, &out.desc);
+  priv->is_passthrough = cuv_filter_has_flag (self, CUV_FILTER_CONVERTS) &&
+      cuv_image_desc_equal (&in.desc, &rendered.desc);
   cuv_export_configure (
       &priv->export, cuv_filter_get_stream (self), &out, CUV_FILTER_GET_CLASS (self)->pool_buffers);
   update_frame_duration (self, incaps);
@@ -219,8 +140,15 @@ cuv_filter_set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
 static gboolean
 cuv_filter_decide_allocation (GstBaseTransform *trans, GstQuery *query)
 {
-  cuv_export_decide_allocation (&CUV_FILTER (trans)->priv->export, query);
-  return TRUE;
+  CuvFilterPrivate *priv = CUV_FILTER (trans)->priv;
+  GstCaps *outcaps;
+
+  cuv_export_decide_allocation (&priv->export, query);
+
+  /* Behind a conversion, the subclass can change its format while both pads keep their caps. */
+  gst_query_parse_allocation (query, &outcaps, NULL);
+  return !priv->in_caps || !cuv_feature_kind (priv->export.info.feature)->common_caps ||
+      cuv_filter_set_caps (trans, priv->in_caps, outcaps);
 }
 
 static gboolean
@@ -234,6 +162,7 @@ cuv_filter_propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, 
 
   gboolean is_system = cuv_frame_info_is_system (&priv->in_info);
   gboolean goes_on = g_str_equal (priv->in_info.feature, priv->export.info.feature) &&
+      !priv->conversion.convert &&
       (priv->is_passthrough || cuv_filter_has_flag (self, CUV_FILTER_REUSES_INPUT));
 
   /* Where upstream's buffers go on, downstream has a say; it need not answer. In system memory they
@@ -244,12 +173,16 @@ cuv_filter_propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, 
       !gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
 
+  /* videocrop takes any memory, but can crop only system memory itself. */
+  if (priv->in_info.on_device && !goes_on)
+    gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+
   /* Frames that are not uploaded here may as well be in downstream's own pool. */
   if (!is_system ||
       (goes_on && priv->is_passthrough && gst_query_get_n_allocation_pools (query) > 0))
     return TRUE;
   return cuv_pinned_pool_propose (
-      GST_ELEMENT (self), query, cuv_filter_get_stream (self), cuv_filter_maps_pinned (self));
+      trans->sinkpad, query, cuv_filter_get_stream (self), cuv_filter_maps_pinned (self));
 }
 
 static void
@@ -267,16 +200,35 @@ add_latency (CuvFilter *self, GstQuery *query)
       query, live, least + ours, GST_CLOCK_TIME_IS_VALID (most) ? most + ours : most);
 }
 
-/* GstBaseTransform answers in the order of the asker's filter. An uploader that lists system memory
- * first would then pass its frames through. */
-static void
-prefer_device_memory (GstQuery *query)
+/* Whether @filter is of one stream, which is progressive because it does not say otherwise. */
+static gboolean
+is_silently_progressive (const GstCaps *filter)
 {
-  GstCaps *caps;
+  for (guint i = 0; filter && i < gst_caps_get_size (filter); i++) {
+    const GstStructure *s = gst_caps_get_structure (filter, i);
 
+    if (gst_structure_has_field_typed (s, "width", G_TYPE_INT) ||
+        gst_structure_has_field_typed (s, "framerate", GST_TYPE_FRACTION))
+      return !gst_structure_has_field (s, "interlace-mode");
+  }
+  return FALSE;
+}
+
+static void
+amend_sink_caps (GstQuery *query)
+{
+  GstCaps *caps, *filter;
+
+  gst_query_parse_caps (query, &filter);
   gst_query_parse_caps_result (query, &caps);
 
+  /* GstBaseTransform answers in the order of the asker's filter. An uploader that lists system
+   * memory first would then pass its frames through. */
   g_autoptr (GstCaps) sorted = cuv_caps_sort_by_memory (caps);
+
+  /* A capsfilter that describes a file's raw frames fails if the answer leaves it any choice. */
+  for (guint i = 0; is_silently_progressive (filter) && i < gst_caps_get_size (sorted); i++)
+    gst_structure_remove_field (gst_caps_get_structure (sorted, i), "interlace-mode");
   gst_query_set_caps_result (query, sorted);
 }
 
@@ -305,7 +257,7 @@ cuv_filter_query (GstBaseTransform *trans, GstPadDirection direction, GstQuery *
   if (type == GST_QUERY_LATENCY && direction == GST_PAD_SRC)
     add_latency (self, query);
   else if (type == GST_QUERY_CAPS && direction == GST_PAD_SINK)
-    prefer_device_memory (query);
+    amend_sink_caps (query);
   return TRUE;
 }
 

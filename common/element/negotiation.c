@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/element/negotiation.h"
 
+#include "common/element/caps.h"
 #include "common/memory/kind.h"
 
 #define GST_CAT_DEFAULT cuv_memory_debug
 
-/* One kind speaks for each feature. */
 static gboolean
 has_own_feature (const CuvMemoryKind *kind)
 {
-  return kind->feature && !kind->context_type;
+  return cuv_feature_kind (kind->feature) == kind;
 }
 
 GstCaps *
@@ -65,6 +65,39 @@ part_with (GstCaps *caps, const char *feature)
 }
 
 GstCaps *
+cuv_caps_converted (GstCaps *plain)
+{
+  GstCaps *result = gst_caps_new_empty ();
+
+  CUV_FOR_EACH_KIND (kind) {
+    g_autoptr (GstCaps) common =
+        kind->common_caps ? cuv_caps_in_formats (plain, kind->common_caps) : NULL;
+
+    if (common)
+      gst_caps_append (result, cuv_caps_in_memory (common, kind->feature));
+  }
+  return result;
+}
+
+GstCaps *
+cuv_caps_unconverted (GstCaps *caps)
+{
+  GstCaps *result = gst_caps_new_empty ();
+
+  CUV_FOR_EACH_KIND (kind) {
+    if (!kind->common_caps)
+      continue;
+
+    g_autoptr (GstCaps) part = part_with (caps, kind->feature);
+    g_autoptr (GstCaps) plain = cuv_caps_without_memory (part);
+    g_autoptr (GstCaps) common = gst_caps_from_string (kind->common_caps);
+    g_autoptr (GstCaps) converted = gst_caps_intersect (plain, common);
+    gst_caps_append (result, cuv_caps_in_formats (converted, "video/x-raw; " CUV_FLOAT_MEDIA_TYPE));
+  }
+  return result;
+}
+
+GstCaps *
 cuv_caps_sort_by_memory (GstCaps *caps)
 {
   GstCaps *result = gst_caps_new_empty ();
@@ -99,6 +132,9 @@ cuv_choose_memory (GstPad *srcpad, GstCaps *allowed, const char *input_feature)
       gst_caps_is_any (peer) ? gst_caps_ref (peer) : part_with (peer, NULL);
   GstCaps *chosen = choose_if (srcpad, allowed, CUV_CAPS_FEATURE, cuda, "downstream names it");
 
+  if (!chosen && cuv_feature_kind (input_feature)->is_opaque)
+    chosen = choose_if (srcpad, allowed, CUV_CAPS_FEATURE, anything,
+        "downstream takes anything, and could not read what comes in");
   if (!chosen)
     chosen = choose_if (srcpad, allowed, input_feature, anything,
         "downstream takes anything, and that is what comes in");

@@ -12,6 +12,12 @@ GstCaps *cuv_caps_in_memory (GstCaps *plain, const char *feature);
 /* @caps without their features, and without the fields that go with those. */
 GstCaps *cuv_caps_without_memory (GstCaps *caps);
 
+/* What the base class can convert @plain to, for the kinds of memory that have common_caps. */
+GstCaps *cuv_caps_converted (GstCaps *plain);
+
+/* The other way: the plain caps that can be converted to some of @caps. They may be empty. */
+GstCaps *cuv_caps_unconverted (GstCaps *caps);
+
 /* @caps, with the better kinds of memory first. */
 GstCaps *cuv_caps_sort_by_memory (GstCaps *caps);
 

@@ -28,6 +28,16 @@ typedef struct {
   GObject *context;
 } NvcodecMemory;
 
+/* Until the library came, the GstVideoMeta described only the copy that a CPU map makes. */
+typedef struct {
+  NvcodecMemory start;
+  guint8 *data;
+  GstAllocationParams params;
+  GstVideoInfo info;
+  gsize offsets[GST_VIDEO_MAX_PLANES];
+  int pitch;
+} OldNvcodecMemory;
+
 typedef struct {
   guint minor; /* of the plugin's version */
   gboolean is_known;
@@ -122,6 +132,20 @@ get_device (GstMemory *memory)
   return cuv_device_open (id, NULL, NULL);
 }
 
+static gboolean
+get_layout (GstMemory *memory, CuvLayout *layout)
+{
+  const OldNvcodecMemory *old = (OldNvcodecMemory *) memory;
+
+  if (get_library ()->minor >= FIRST_WITH_LIBRARY)
+    return FALSE;
+  for (int p = 0; p < CUV_MAX_PLANES; p++) {
+    layout->offsets[p] = old->offsets[p];
+    layout->pitches[p] = old->pitch;
+  }
+  return TRUE;
+}
+
 static void
 warn_if_unknown (GstElement *element)
 {
@@ -185,8 +209,24 @@ static CuvAccessible
 locate (CuvAccesses *accesses, GstBuffer *buffer, const CuvFrameInfo *info, CuvAccess access,
     CuvImage *image, GError **error)
 {
+  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
+  guint8 *data = NULL;
+  CuvLayout layout;
+
   warn_if_unknown (cuv_accesses_owner (accesses));
-  return cuv_locate_planes (locate_memory, accesses, buffer, info, access, image, error);
+  if (!get_layout (memory, &layout))
+    return cuv_locate_planes (locate_memory, accesses, buffer, info, access, image, error);
+
+  const GstVideoInfo *holds = &((OldNvcodecMemory *) memory)->info;
+  if (gst_buffer_get_video_crop_meta (buffer) ||
+      GST_VIDEO_INFO_FORMAT (holds) != info->video_format || holds->width < info->desc.width ||
+      holds->height < info->desc.height)
+    return CUV_INACCESSIBLE;
+
+  CuvAccessible accessible = locate_memory (accesses, buffer, memory, access, &data);
+  if (accessible != CUV_INACCESSIBLE)
+    *image = cuv_image_at (&info->desc, &layout, data);
+  return accessible;
 }
 
 /* A tee passes no pool on, so then we make one in the consumer's context. */
@@ -263,5 +303,6 @@ new_context (CuvDevice *device)
 }
 
 CUV_DEFINE_MEMORY_KIND (nvcodec_kind, .name = "nvcodec", .rank = 80, .feature = CUV_CAPS_FEATURE,
-    .recognize = recognize, .get_device = get_device, .locate = locate, .needs_host_wait = TRUE,
-    .new_pool = new_pool, .context_type = NVCODEC_CONTEXT_TYPE, .new_context = new_context)
+    .recognize = recognize, .get_device = get_device, .get_layout = get_layout, .locate = locate,
+    .needs_host_wait = TRUE, .new_pool = new_pool, .context_type = NVCODEC_CONTEXT_TYPE,
+    .new_context = new_context)

@@ -293,10 +293,11 @@ can_keep_pool (GstBufferPool *pool, GstElement *element)
 
 static const char *const fields[] = { "texture-target", NULL };
 
-/* CUDA cannot register a texture of three channels, as RGB would need. */
+/* CUDA cannot register a texture of three channels, as RGB would need. The sinks of GTK and Qt
+ * take RGBA alone. */
 CUV_DEFINE_MEMORY_KIND (opengl_kind, .name = "OpenGL", .rank = 40,
     .feature = GST_CAPS_FEATURE_MEMORY_GL_MEMORY,
     .caps = "video/x-raw, format = { NV12, I420, Y42B, RGBA, BGRA, RGBx, BGRx, GRAY8 }, "
             "texture-target = (string) 2D",
-    .fields = fields, .recognize = recognize, .copy = copy, .new_pool = new_pool,
-    .can_keep_pool = can_keep_pool)
+    .common_caps = "video/x-raw, format = RGBA", .fields = fields, .recognize = recognize,
+    .copy = copy, .new_pool = new_pool, .can_keep_pool = can_keep_pool)

@@ -49,17 +49,22 @@ new_frame (GstBuffer *buffer, const CuvFrameInfo *info, GError **error)
 {
   CuvLayout layout;
 
-  if (!cuv_frame_layout (info, buffer, &layout, error))
+  if (info->on_device && !cuv_frame_layout (info, buffer, &layout, error))
     return NULL;
 
-  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
   CuvDevice *device = info->on_device ? cuv_buffer_device (buffer, info) : NULL;
   if (!device) {
     g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
-        "The buffer is in system memory. Use gst_buffer_map(), or put cuvupload before the sink "
-        "and give the sink caps with (" CUV_CAPS_FEATURE ")");
+        "The buffer is in system memory, or in another kind than CUDA's. Give the sink caps with "
+        "(" CUV_CAPS_FEATURE "), and put cuvupload or any other of our filters before it");
     return NULL;
   }
+
+  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
+  const CuvMemoryKind *kind = cuv_buffer_kind (buffer, info);
+
+  if (kind->get_layout)
+    kind->get_layout (memory, &layout);
 
   CuvFrame *self = g_object_new (CUV_TYPE_FRAME, NULL);
   self->is_writable = cuv_memory_block (memory) && !GST_MEMORY_IS_READONLY (memory) &&

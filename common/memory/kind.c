@@ -42,6 +42,16 @@ cuv_memory_kinds (void)
 }
 
 const CuvMemoryKind *
+cuv_feature_kind (const char *feature)
+{
+  CUV_FOR_EACH_KIND (kind) {
+    if (kind->feature && !kind->context_type && g_strcmp0 (feature, kind->feature) == 0)
+      return kind;
+  }
+  return NULL;
+}
+
+const CuvMemoryKind *
 cuv_buffer_kind (GstBuffer *buffer, const CuvFrameInfo *info)
 {
   GstMemory *memory = gst_buffer_n_memory (buffer) > 0 ? gst_buffer_peek_memory (buffer, 0) : NULL;

@@ -31,11 +31,19 @@ typedef struct {
   const char *caps; /* what it can hold, with any fields of its own; NULL for everything */
   const char *const *fields; /* those that mean nothing in other memory; NULL ends them */
   gboolean (*is_available) (void);
+  gboolean is_opaque; /* a CPU map shows no pixels, so it is given only to those who name it */
+  const char *common_caps; /* formats that some consumers insist on, and filters convert to */
 
   gboolean (*recognize) (GstMemory *memory, const CuvFrameInfo *info);
 
   /* The device that holds @memory, or NULL if that is unknown. */
   CuvDevice *(*get_device) (GstMemory *memory);
+
+  /* Corrects @layout and is TRUE, if @memory lies differently on its device than in a CPU map. */
+  gboolean (*get_layout) (GstMemory *memory, CuvLayout *layout);
+
+  /* Corrects the matrix and the range of YUV, if @buffer knows them. */
+  void (*get_color) (GstBuffer *buffer, const CuvFrameInfo *info, CuvColor *color);
 
   /* Sets @image to @buffer's planes where they are, orders the stream after their other users, and
    * says what work can use them. Sets @error only for a buffer that no other way could read. */
@@ -78,6 +86,9 @@ const CuvMemoryKind *const *cuv_memory_kinds (void);
 #define CUV_FOR_EACH_KIND(kind) \
   for (const CuvMemoryKind *const *kind##s = cuv_memory_kinds (), *kind; (kind = *kind##s); \
        kind##s++)
+
+/* The kind that speaks for a caps feature, or NULL. */
+const CuvMemoryKind *cuv_feature_kind (const char *feature);
 
 /* The kind of @buffer's first memory. */
 const CuvMemoryKind *cuv_buffer_kind (GstBuffer *buffer, const CuvFrameInfo *info);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The two kinds that we allocate ourselves: CUDA memory, and system memory that is pinned. */
+/* The two kinds that we allocate ourselves: CUDA memory, and system memory, which is pinned if that
+ * pays. */
 #include "common/memory/kind.h"
 #include "common/memory/pool.h"
 
@@ -43,9 +44,26 @@ new_pool (const CuvPoolRequest *request, GError **error)
   return (GstBufferPool *) cuv_pool_new (request->stream, request->info, request->buffers, error);
 }
 
+/* A download is there to be read, so it must not end in memory that the CPU does not cache. */
+static GstBufferPool *
+new_system_pool (const CuvPoolRequest *request, GError **error)
+{
+  if (!request->info->desc.format ||
+      !cuv_device_info (cuv_stream_device (request->stream))->pinned_is_uncached)
+    return new_pool (request, error);
+
+  g_autoptr (GstBufferPool) pool = gst_buffer_pool_new ();
+  if (cuv_pool_request_start (request, pool, gst_buffer_pool_get_config (pool), request->buffers))
+    return g_steal_pointer (&pool);
+
+  g_set_error_literal (error, CUV_ERROR, CUV_ERROR_NO_MEMORY,
+      "Cannot allocate system memory for a download. Use smaller frames");
+  return NULL;
+}
+
 /* Our pinned memory is recognised as this kind too, whatever its caps: it has events. */
 CUV_DEFINE_MEMORY_KIND (cuda_kind, .name = "CUDA", .rank = 100, .feature = CUV_CAPS_FEATURE,
     .recognize = is_ours, .get_device = get_device, .locate = locate, .new_pool = new_pool)
 
 CUV_DEFINE_MEMORY_KIND (system_kind, .name = "system", .rank = 0,
-    .feature = GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY, .new_pool = new_pool)
+    .feature = GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY, .new_pool = new_system_pool)

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/memory/pinned-pool.h"
 
+#include <gst/base/gstbasetransform.h>
+
 #include "common/memory/kind.h"
 #include "common/memory/pool.h"
 #include "common/memory/queue.h"
@@ -92,13 +94,41 @@ new_pool (GstElement *element, GstCaps *caps, guint size, GstAllocator *allocato
   return gst_buffer_pool_set_config (pool, config) ? g_steal_pointer (&pool) : NULL;
 }
 
-gboolean
-cuv_pinned_pool_propose (
-    GstElement *element, GstQuery *query, CuvStream *stream, gboolean is_mapped)
+/* The element that writes the buffers which reach @sinkpad may be behind queues, bins and filters
+ * that pass them on. */
+static gboolean
+is_fed_by_decoder (GstPad *sinkpad)
 {
+  g_autoptr (GstPad) peer = gst_pad_get_peer (sinkpad);
+  g_autoptr (GstElement) element = peer ? gst_pad_get_parent_element (peer) : NULL;
+  g_autoptr (GstIterator) inputs = peer ? gst_pad_iterate_internal_links (peer) : NULL;
+  g_auto (GValue) input = G_VALUE_INIT;
+
+  if (GST_IS_VIDEO_DECODER (element))
+    return TRUE;
+  if (GST_IS_BASE_TRANSFORM (element) &&
+      !gst_base_transform_is_passthrough (GST_BASE_TRANSFORM (element)) &&
+      !gst_base_transform_is_in_place (GST_BASE_TRANSFORM (element)))
+    return FALSE;
+  return inputs && gst_iterator_next (inputs, &input) == GST_ITERATOR_OK &&
+      is_fed_by_decoder (g_value_get_object (&input));
+}
+
+gboolean
+cuv_pinned_pool_propose (GstPad *sinkpad, GstQuery *query, CuvStream *stream, gboolean is_mapped)
+{
+  GstElement *element = GST_PAD_PARENT (sinkpad);
   CuvFrameInfo info;
   GstCaps *caps;
   gboolean need_pool;
+
+  if (cuv_device_info (cuv_stream_device (stream))->pinned_is_uncached &&
+      is_fed_by_decoder (sinkpad)) {
+    GST_CAT_INFO_OBJECT (cuv_memory_debug, element,
+        "offering no pinned memory: the CPU does not cache it here, and decoders read their "
+        "frames");
+    return TRUE;
+  }
 
   gst_query_parse_allocation (query, &caps, &need_pool);
   if (!cuv_frame_info_from_caps (&info, caps, NULL) || info.layout.size > G_MAXUINT)

@@ -7,8 +7,9 @@
 
 G_BEGIN_DECLS
 
-/* Answers an allocation query to @element with memory from cuv_allocator_new_for_producer(). */
+/* Answers an allocation query to @sinkpad with memory from cuv_allocator_new_for_producer(),
+ * unless that would slow the producer down. */
 gboolean cuv_pinned_pool_propose (
-    GstElement *element, GstQuery *query, CuvStream *stream, gboolean is_mapped);
+    GstPad *sinkpad, GstQuery *query, CuvStream *stream, gboolean is_mapped);
 
 G_END_DECLS

@@ -165,9 +165,8 @@ new_temporary (CuvQueue *self, const CuvImageDesc *desc, CuvBlockKind kind, GErr
   return cuv_allocator_alloc (allocator, size, error);
 }
 
-/* Sets @image to device memory that lasts until the submit. */
-static gboolean
-new_scratch (CuvQueue *self, const CuvImageDesc *desc, CuvImage *image, GError **error)
+gboolean
+cuv_queue_new_scratch (CuvQueue *self, const CuvImageDesc *desc, CuvImage *image, GError **error)
 {
   g_autoptr (GstMemory) memory = new_temporary (self, desc, CUV_BLOCK_DEVICE, error);
   CuvLayout aligned = cuv_layout_aligned (desc);
@@ -242,8 +241,8 @@ copy (CuvQueue *self, Located *located, CuvAccess access, const CuvImage *image,
       !stage (self, located, error))
     return FALSE;
 
-  GST_DEBUG_OBJECT (self->owner, "copying a frame %s %s memory, under %s caps",
-      reads ? "from" : "to", kind->name, located->info.feature);
+  GST_DEBUG_OBJECT (self->owner, "the device copies a frame %s %s memory", reads ? "from" : "to",
+      cuv_frame_info_is_system (&located->info) ? "system" : kind->name);
   restart_clock (self);
   self->has_copied = TRUE;
 
@@ -266,7 +265,7 @@ static gboolean
 read_located (CuvQueue *self, Located *source, CuvImage *image, GError **error)
 {
   if (!suits_kernels (source))
-    return new_scratch (self, &source->info.desc, image, error) &&
+    return cuv_queue_new_scratch (self, &source->info.desc, image, error) &&
         copy (self, source, CUV_ACCESS_READ, image, error);
 
   *image = source->image;
@@ -298,7 +297,7 @@ cuv_queue_write (
     return TRUE;
   }
 
-  if (!new_scratch (self, &info->desc, &export.rendered, error))
+  if (!cuv_queue_new_scratch (self, &info->desc, &export.rendered, error))
     return FALSE;
   g_array_append_val (self->exports, export);
   *image = export.rendered;

@@ -41,6 +41,10 @@ gboolean cuv_queue_read (
 gboolean cuv_queue_write (
     CuvQueue *queue, GstBuffer *buffer, const CuvFrameInfo *info, CuvImage *image, GError **error);
 
+/* Gives kernels an image in device memory, until the submit. */
+gboolean cuv_queue_new_scratch (
+    CuvQueue *queue, const CuvImageDesc *desc, CuvImage *image, GError **error);
+
 /* Gives copies @memory to overwrite. It must be ours, and of this device. */
 guint8 *cuv_queue_write_memory (CuvQueue *queue, GstMemory *memory);
 

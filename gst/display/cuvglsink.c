@@ -195,6 +195,19 @@ cuv_gl_sink_get_property (GObject *object, guint id, GValue *value, GParamSpec *
 static void
 cuv_gl_sink_class_init (CuvGLSinkClass *klass)
 {
+  /* The names are those of video-direction, and the numbers are glimagesink's too. */
+  static const GEnumValue rotations[] = {
+    { GST_VIDEO_ORIENTATION_IDENTITY, "As it comes", "identity" },
+    { GST_VIDEO_ORIENTATION_90R, "A quarter turn clockwise", "90r" },
+    { GST_VIDEO_ORIENTATION_180, "A half turn", "180" },
+    { GST_VIDEO_ORIENTATION_90L, "A quarter turn anticlockwise", "90l" },
+    { GST_VIDEO_ORIENTATION_HORIZ, "Left and right change places", "horiz" },
+    { GST_VIDEO_ORIENTATION_VERT, "Top and bottom change places", "vert" },
+    { GST_VIDEO_ORIENTATION_UL_LR, "Flipped about the diagonal from the top left", "ul-lr" },
+    { GST_VIDEO_ORIENTATION_UR_LL, "Flipped about the diagonal from the top right", "ur-ll" },
+    { GST_VIDEO_ORIENTATION_AUTO, "As the stream's image-orientation tag says", "auto" },
+    { 0 },
+  };
   const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
   GParamSpec *sink_properties[] = {
     g_param_spec_boolean (
@@ -210,6 +223,9 @@ cuv_gl_sink_class_init (CuvGLSinkClass *klass)
         "Add black bars rather than stretch the picture", TRUE, flags),
     g_param_spec_boolean ("handle-events", "Handle events",
         "Handle the window's events, and send navigation events upstream", TRUE, flags),
+    g_param_spec_enum ("rotate-method", "Rotate method", "How to turn or flip the picture",
+        g_enum_register_static ("CuvRotateMethod", rotations), GST_VIDEO_ORIENTATION_IDENTITY,
+        flags | GST_PARAM_MUTABLE_PLAYING),
   };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
@@ -243,7 +259,7 @@ cuv_gl_sink_init (CuvGLSink *self)
         self->upload, "src", self->sink, "sink", GST_PAD_LINK_CHECK_NOTHING);
   }
 
+  /* Without the template, which would be laid over the uploader's answers to caps queries. */
   g_autoptr (GstPad) pad = gst_element_get_static_pad (self->upload, "sink");
-  gst_element_add_pad (GST_ELEMENT (self),
-      gst_ghost_pad_new_from_template ("sink", pad, GST_PAD_PAD_TEMPLATE (pad)));
+  gst_element_add_pad (GST_ELEMENT (self), gst_ghost_pad_new ("sink", pad));
 }

@@ -173,6 +173,13 @@ test_a_download_leaves_its_siblings_on_the_device (void)
   g_assert_cmpstr (memory_at (frames), ==, CUV_CAPS_FEATURE);
 }
 
+static gboolean
+is_pinned (GPtrArray *samples)
+{
+  return cuv_memory_block (gst_buffer_peek_memory (gst_sample_get_buffer (samples->pdata[0]), 0)) !=
+      NULL;
+}
+
 static void
 test_every_filter_offers_pinned_memory (void)
 {
@@ -184,9 +191,37 @@ test_every_filter_offers_pinned_memory (void)
     pipeline_play (pipeline);
     if (cuv_device_info (test_device ())->is_cuda)
       g_assert_cmpuint (sum_stat (pipeline, CUV_COUNTER_BYTES_ON_HOST), ==, 0);
-    g_assert_nonnull (
-        cuv_memory_block (gst_buffer_peek_memory (gst_sample_get_buffer (frames->pdata[0]), 0)));
+    g_assert_true (is_pinned (frames));
   }
+}
+
+/* By NVIDIA's "CUDA for Tegra", that is before compute capability 7.2. */
+static void
+test_nobody_reads_uncached_memory (void)
+{
+  const gboolean is_cached = g_strcmp0 (g_getenv ("CUV_STANDIN"), "nano") != 0 &&
+      !cuv_device_info (test_device ())->pinned_is_uncached;
+
+  if (skip_without ("jpegenc"))
+    return;
+
+  g_autoptr (GstElement) pipeline = pipeline_new (SOURCE
+      " ! jpegenc ! decodebin ! queue ! videoconvert ! cudadilate name=it ! video/x-raw ! " SINK);
+  GPtrArray *decoded = pipeline_keep (pipeline, "it"),
+            *downloaded = pipeline_keep (pipeline, "sink");
+
+  pipeline_play (pipeline);
+  g_assert_cmpint (is_pinned (decoded), ==, is_cached);
+  g_assert_cmpint (is_pinned (downloaded), ==, is_cached);
+}
+
+/* It crops other memory than the system's with a meta. */
+static void
+test_videocrop_between_filters (void)
+{
+  if (!skip_without ("videocrop"))
+    assert_same_output ("cudadilate ! videocrop left=2 top=4 ! " FLOW " ! cudaerode",
+        "cudadilate ! video/x-raw ! videocrop left=2 top=4 ! cudaerode");
 }
 
 static void
@@ -229,6 +264,25 @@ test_converters_can_do_their_jobs (gconstpointer data)
 
   pipeline_play (pipeline);
   g_assert_cmpuint (frames->len, ==, FRAMES);
+}
+
+/* Such caps are all that says what the bytes are, and they need not name an interlace-mode. */
+static void
+test_caps_after_a_file (void)
+{
+  static const char *const between[] = { "identity", "queue", "videoconvert ! videoscale",
+    "cuvupload ! cuvconvert" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (between); i++) {
+    g_autoptr (GstElement) pipeline = pipeline_new (
+        "fakesrc num-buffers=4 sizetype=fixed sizemax=64 filltype=zero ! "
+        "video/x-raw,format=GRAY8,width=8,height=8,framerate=1/1 ! %s ! cudadilate ! " SINK,
+        between[i]);
+    GPtrArray *frames = pipeline_keep (pipeline, "sink");
+
+    pipeline_play (pipeline);
+    g_assert_cmpuint (frames->len, ==, FRAMES);
+  }
 }
 
 /* playsink holds a lock while it asks for caps, so a question back would never be answered. */
@@ -315,6 +369,9 @@ main (int argc, char **argv)
       test_converters_can_do_their_jobs);
   g_test_add_data_func ("/autovideoconvert", (const char *[]){ "autovideoconvert", "I420" },
       test_converters_can_do_their_jobs);
+  g_test_add_func ("/nobody-reads-uncached-memory", test_nobody_reads_uncached_memory);
+  g_test_add_func ("/videocrop-between-filters", test_videocrop_between_filters);
+  g_test_add_func ("/caps-after-a-file", test_caps_after_a_file);
   g_test_add_func ("/filters-in-a-players-sink", test_filters_in_a_players_sink);
   g_test_add_func ("/lost-flow-is-explained", test_lost_flow_is_explained);
   g_test_add_func (

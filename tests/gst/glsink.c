@@ -3,7 +3,7 @@
 #include <gst/video/navigation.h>
 
 #include "common/device/counters.h"
-#include "tests/support/harness.h"
+#include "tests/support/pipeline.h"
 #include "tests/support/scene.h"
 
 /* Mapping a GL buffer on the CPU reads its texture back. */
@@ -132,6 +132,22 @@ test_navigation_goes_upstream (void)
   }
 }
 
+/* As an application or a file of raw frames gives them. */
+static void
+test_the_barest_caps (void)
+{
+#define BYTES "fakesrc num-buffers=2 sizetype=fixed sizemax=256 filltype=zero format=time"
+#define BARE ",format=RGBA,width=8,height=8,framerate=30/1"
+  static const char *const lines[] = { BYTES " ! video/x-raw" BARE " ! cudaglsink",
+    BYTES " ! video/x-raw(" CUV_CAPS_FEATURE ")" BARE " ! cudaglsink" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (lines); i++) {
+    g_autoptr (GstElement) pipeline = pipeline_new ("%s", lines[i]);
+
+    pipeline_play (pipeline);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -145,6 +161,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/system-memory", "", test_rgba_is_exact);
   if (test_is_emulated ())
     g_test_add_func ("/the-gpu-that-draws", test_the_gpu_that_draws);
+  g_test_add_func ("/the-barest-caps", test_the_barest_caps);
   g_test_add_func ("/colours", test_colours);
   g_test_add_func ("/navigation-goes-upstream", test_navigation_goes_upstream);
   return g_test_run ();

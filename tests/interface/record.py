@@ -13,7 +13,7 @@ RECORD = Path(__file__).with_name("interface.txt")
 RELEASED = Path(__file__).with_name("released.txt")
 PYTHON_MODULE = Path(__file__).parents[2] / "python/cudavision/__init__.py"
 
-# Whether we register these depends on the machine.
+# Whether we register these depends on the machine, as does NVMM in the caps.
 ALIASES = ("cudaupload ", "cudadownload ")
 
 
@@ -22,7 +22,8 @@ def output(*command: str) -> List[str]:
 
 
 def elements(program: str) -> Iterator[str]:
-    return (line for line in output(program) if not line.startswith(ALIASES))
+    lines = output(program)
+    return (line for line in lines if not line.startswith(ALIASES) and "memory:NVMM" not in line)
 
 
 def symbols(library: str) -> Iterator[str]:

@@ -30,10 +30,14 @@ FRAMES = 2
 # What takes the place of an element that needs hardware or another build, and of its properties.
 STAND_INS = {
     "cudaconvert": "cuvconvert",
+    "nv3dsink": "fakesink",
     "nvarguscamerasrc": "videotestsrc is-live=true",
     "nvh264dec": "avdec_h264 ! cuvupload",
     "nvh264enc": "cuvdownload ! videoconvert ! openh264enc",
+    "nvv4l2camerasrc": "videotestsrc is-live=true",
     "nvv4l2decoder": "avdec_h264",
+    "nvv4l2h264enc": "videoconvert ! openh264enc",
+    "nvvideoconvert": "videoconvert",
     "nvvidconv": "videoconvert ! videoscale",
     "spotlight": "identity",  # packaging/test.sh builds and runs examples/element
     "v4l2src": "videotestsrc is-live=true",

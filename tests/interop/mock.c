@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Against a mock of nvcodec, of a version from the future, on the stand-in driver. */
+/* mock VERSION: against a mock of nvcodec 1.20, or of one from the future, on the stand-in driver.
+ */
+#include <cuv/cuv.h>
 #include <string.h>
 
 #include "common/memory/frame-info.h"
@@ -97,6 +99,33 @@ test_unknown_version_is_copied_with_one_warning (void)
   g_assert_null (harness_pop_message (h, GST_MESSAGE_WARNING));
 }
 
+static void
+test_the_layout_is_in_the_memory (void)
+{
+  static const CuvFormatId formats[] = { CUV_FORMAT_NV12, CUV_FORMAT_I420, CUV_FORMAT_RGBA };
+  CUcontext context;
+
+  cuDevicePrimaryCtxRetain (&context, 0);
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
+    CuvImageDesc desc = cuv_image_desc (formats[i], WIDTH, HEIGHT);
+    g_autoptr (GstHarness) h = harness_new ("cuvdownload");
+    g_autoptr (Picture) in = picture_new_random (&desc, i);
+    g_autoptr (GstCaps) plain = harness_caps (&desc);
+    g_autoptr (GstCaps) caps = cuv_caps_with_feature (plain, CUV_CAPS_FEATURE);
+    g_autoptr (GstBuffer) buffer = foreign_buffer_new_pitched (context, in);
+
+    gst_harness_set_src_caps (h, gst_caps_ref (caps));
+    g_assert_cmpint (gst_harness_push (h, gst_buffer_ref (buffer)), ==, GST_FLOW_OK);
+
+    g_autoptr (Picture) out = harness_pull (h);
+    g_autoptr (CuvFrame) frame = cuv_frame_new (buffer, caps, NULL);
+
+    g_assert_cmpfloat (picture_max_difference (out, in), ==, 0);
+    g_assert_cmpint (foreign_buffer_cpu_maps (buffer), ==, 0);
+    g_assert_cmpint (cuv_frame_get_pitch (frame, 0), ==, 512);
+  }
+}
+
 static gboolean
 register_nothing (GstPlugin *plugin)
 {
@@ -112,8 +141,12 @@ main (int argc, char **argv)
   if (real)
     gst_registry_remove_plugin (gst_registry_get (), real);
   gst_plugin_register_static (GST_VERSION_MAJOR, GST_VERSION_MINOR, "nvcodec", "A mock",
-      register_nothing, "1.98.0", "LGPL", "mock", "mock", "mock");
+      register_nothing, argv[1], "LGPL", "mock", "mock", "mock");
 
+  if (g_str_has_prefix (argv[1], "1.20.")) {
+    g_test_add_func ("/the-layout-is-in-the-memory", test_the_layout_is_in_the_memory);
+    return g_test_run ();
+  }
   g_test_add_func ("/only-the-last-element-hands-over", test_only_the_last_element_hands_over);
   g_test_add_func ("/unknown-version-is-copied-with-one-warning",
       test_unknown_version_is_copied_with_one_warning);

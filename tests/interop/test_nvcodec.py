@@ -12,37 +12,17 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from launching import CLIP, DEMUX, inspect, launch, total
+
 TEXTURES = sys.argv.pop(1)
 AUDIT = sys.argv.pop(1) if len(sys.argv) > 1 else None
-CLIP = Path(os.environ.get("CUV_TEST_DATA", "")) / "video/cockatoo_yuv420.mp4"
 
-DEMUX = f"filesrc location={CLIP} ! qtdemux ! h264parse"
 DECODE = f"{DEMUX} ! identity eos-after=40 ! nvh264dec"
 BALL = "videotestsrc pattern=smpte horizontal-speed=3 num-buffers=12"
 BALL += " ! video/x-raw,format={},width=1366,height=768"
 COPY = "cudadilate kernel-width=1 kernel-height=1"
 TO_RGBA = "cudaconvert ! video/x-raw(memory:CUDAMemory),format=RGBA"
 DOWNLOAD = "cudadownload ! video/x-raw"
-
-
-def launch(line, **env):
-    """The checksum of each frame at the end of a line, and the log."""
-    done = subprocess.run(
-        ["gst-launch-1.0", "--quiet", *f"{line} ! checksumsink sync=false".split()],
-        env={**os.environ, "GST_DEBUG": "cuvstats:4", "GST_DEBUG_NO_COLOR": "1", **env},
-        capture_output=True,
-        text=True,
-        timeout=100,
-    )
-    assert done.returncode == 0, done.stderr
-    assert "WARNING" not in done.stdout + done.stderr, done.stdout + done.stderr
-    sums = [row.split()[1] for row in done.stdout.splitlines()]
-    assert len(set(sums)) > 10, done.stdout
-    return sums, done.stderr
-
-
-def total(log, counter):
-    return sum(map(int, re.findall(rf"{counter}=\(guint64\)(\d+)", log)))
 
 
 class BesideNvcodec(unittest.TestCase):
@@ -106,11 +86,6 @@ class BesideNvcodec(unittest.TestCase):
             done = subprocess.run([AUDIT, *line.split()], capture_output=True, text=True)
             print(end, done.stdout, sep="\n")
             self.assertIn(" 0 device-to-host copies", done.stdout, done.stderr)
-
-
-def inspect(name, **env):
-    command = ["gst-inspect-1.0", name]
-    return subprocess.run(command, env={**os.environ, **env}, capture_output=True, text=True).stdout
 
 
 if __name__ == "__main__":

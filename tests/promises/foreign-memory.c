@@ -3,11 +3,18 @@
 
 #define MAP_CUDA (GST_MAP_FLAG_LAST << 1)
 
+/* It begins as GstCudaMemory does in 1.20. Later versions keep only the first two members. */
 typedef struct {
   GstMemory memory;
   GObject *owner; /* upstream has a GstCudaContext here */
+  void *device;
+  GstAllocationParams params;
+  GstVideoInfo info;
+  gsize offset[GST_VIDEO_MAX_PLANES];
+  gint stride;
+
   CUcontext context;
-  void *device, *host;
+  void *host;
   int cpu_maps;
 } ForeignMemory;
 
@@ -74,9 +81,11 @@ foreign_allocator_init (ForeignAllocator *self)
   self->parent.mem_unmap = memory_unmap;
 }
 
-GstBuffer *
-foreign_buffer_new (CUcontext context, const Picture *picture)
+/* With a @stride, all the planes on the device have that, and follow each other. */
+static GstBuffer *
+new_buffer (CUcontext context, const Picture *picture, int stride)
 {
+  const CuvImageDesc *desc = &picture->image.desc;
   g_autoptr (GstAllocator) allocator =
       gst_object_ref_sink (g_object_new (foreign_allocator_get_type (), NULL));
   g_autoptr (GstBuffer) pixels = harness_buffer (picture);
@@ -87,6 +96,19 @@ foreign_buffer_new (CUcontext context, const Picture *picture)
   gst_memory_init (&self->memory, 0, allocator, NULL, size, 0, 0, size);
   self->owner = G_OBJECT (allocator);
   self->context = context;
+  gst_video_info_set_format (
+      &self->info, gst_video_format_from_string (desc->format->name), desc->width, desc->height);
+  self->stride = stride ?: self->info.stride[0];
+
+  g_autofree guint8 *rows = g_malloc0 (3 * (gsize) self->stride * desc->height);
+  size = 0;
+  for (int p = 0; p < desc->format->n_planes; p++) {
+    self->offset[p] = size;
+    for (int y = 0; y < cuv_plane_rows (desc, p); y++, size += self->stride)
+      memcpy (
+          rows + size, cuv_plane_row (picture->image.planes[p], y), cuv_plane_row_bytes (desc, p));
+  }
+
   if (context) {
     CUstream stream;
 
@@ -94,8 +116,8 @@ foreign_buffer_new (CUcontext context, const Picture *picture)
     cuStreamCreate (&stream, CU_STREAM_NON_BLOCKING);
     g_assert_cmpint (cuMemAlloc (&self->device, size), ==, CUDA_SUCCESS);
     /* The copy back returns only when both are done. */
-    cuMemcpyAsync ((CUdeviceptr) self->device, (CUdeviceptr) self->host, size, stream);
-    cuMemcpyAsync ((CUdeviceptr) self->host, (CUdeviceptr) self->device, size, stream);
+    cuMemcpyAsync ((CUdeviceptr) self->device, (CUdeviceptr) rows, size, stream);
+    cuMemcpyAsync ((CUdeviceptr) rows, (CUdeviceptr) self->device, size, stream);
     cuStreamDestroy (stream);
     cuCtxPopCurrent (NULL);
   } else {
@@ -105,6 +127,19 @@ foreign_buffer_new (CUcontext context, const Picture *picture)
   GstBuffer *buffer = gst_buffer_new ();
   gst_buffer_append_memory (buffer, &self->memory);
   return buffer;
+}
+
+GstBuffer *
+foreign_buffer_new (CUcontext context, const Picture *picture)
+{
+  return new_buffer (context, picture, 0);
+}
+
+GstBuffer *
+foreign_buffer_new_pitched (CUcontext context, const Picture *picture)
+{
+  return new_buffer (
+      context, picture, GST_ROUND_UP_N (cuv_plane_row_bytes (&picture->image.desc, 0), 512));
 }
 
 int

@@ -21,6 +21,16 @@ set_installed (const char *name, gboolean installed)
     g_assert_cmpint (symlink (any_library.dli_fname, path), ==, 0);
 }
 
+/* It is no library, so it registers nothing. A build for Tegra knows no codec's library. */
+static void
+install_nvcodec (gboolean has_codecs)
+{
+  g_autofree char *path = g_build_filename (folder, "libgstnvcodec.so", NULL);
+
+  g_assert_true (g_file_set_contents (
+      path, has_codecs ? "libcuda.so.1 libnvcuvid.so.1" : "libcuda.so.1", -1, NULL));
+}
+
 static gboolean
 element_exists (const char *name, const char *standin)
 {
@@ -34,6 +44,8 @@ element_exists (const char *name, const char *standin)
   env = g_environ_setenv (env, "GST_PLUGIN_SYSTEM_PATH_1_0", folder, TRUE);
   env = g_environ_setenv (env, "GST_REGISTRY", registry, TRUE);
   env = g_environ_setenv (env, "CUV_STANDIN", standin, TRUE);
+  env = g_environ_setenv (
+      env, "CUDA_VISIBLE_DEVICES", g_str_equal (standin, "none") ? "" : "0", TRUE);
   g_assert_true (g_spawn_sync (NULL, (char **) argv, env,
       G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
       NULL, NULL, &status, NULL));
@@ -54,7 +66,9 @@ assert_names (gboolean ours, const char *standin)
 static void
 set_machine (gboolean nvcodec, gboolean decoder, gboolean encoder)
 {
-  set_installed ("libgstnvcodec.so", nvcodec);
+  set_installed ("libgstnvcodec.so", FALSE);
+  if (nvcodec)
+    install_nvcodec (TRUE);
   set_installed ("libnvcuvid.so.1", decoder);
   set_installed ("libnvidia-encode.so.1", encoder);
   set_installed ("registry.bin", FALSE);
@@ -93,10 +107,32 @@ test_nvcodec_comes_and_goes (void)
 {
   set_machine (FALSE, TRUE, TRUE);
   assert_names (TRUE, "");
-  set_installed ("libgstnvcodec.so", TRUE);
+  install_nvcodec (TRUE);
   assert_names (FALSE, "");
   set_installed ("libgstnvcodec.so", FALSE);
   assert_names (TRUE, "");
+}
+
+static void
+test_theirs_on_tegra (void)
+{
+  set_machine (FALSE, FALSE, FALSE);
+  install_nvcodec (FALSE);
+  assert_names (FALSE, "");
+}
+
+/* nvcodec keeps what it registered in the first run, so the names must stay with their owner. */
+static void
+test_a_run_that_sees_no_gpu_changes_nothing (void)
+{
+  set_machine (TRUE, TRUE, TRUE);
+  assert_names (TRUE, "none");
+  assert_names (TRUE, "");
+
+  set_machine (TRUE, TRUE, TRUE);
+  assert_names (FALSE, "");
+  assert_names (FALSE, "none");
+  assert_names (FALSE, "");
 }
 
 int
@@ -106,6 +142,9 @@ main (int argc, char **argv)
   g_test_add_func ("/theirs-with-either-library", test_theirs_with_either_library);
   g_test_add_func ("/ours-without-the-libraries", test_ours_without_the_libraries);
   g_test_add_func ("/ours-without-a-gpu", test_ours_without_a_gpu);
+  g_test_add_func ("/theirs-on-tegra", test_theirs_on_tegra);
+  g_test_add_func (
+      "/a-run-that-sees-no-gpu-changes-nothing", test_a_run_that_sees_no_gpu_changes_nothing);
   g_test_add_func ("/nvcodec-comes-and-goes", test_nvcodec_comes_and_goes);
 
   folder = g_dir_make_tmp ("cuv-names-XXXXXX", NULL);

@@ -78,6 +78,28 @@ class InOurWindow(unittest.TestCase):
                 self.assertEqual((lit[0], lit[-1]), (100, 299))
             self.doCleanups()
 
+    def test_rotation(self):
+        """The bars of a square picture, turned clockwise, run down its right side."""
+        tag = "taginject tags=image-orientation=rotate-90"
+        for before, method in (("identity", "90r"), (tag, "auto")):
+            with self.subTest(method):
+                pipeline = Gst.parse_launch(
+                    f"videotestsrc is-live=true ! video/x-raw,width=280,height=280 ! {before} ! "
+                    f"cudadilate ! cudaglsink name=screen sync=false rotate-method={method}"
+                )
+                self.addCleanup(pipeline.set_state, Gst.State.NULL)
+                sink = pipeline.get_by_name("screen")
+                GstVideo.VideoOverlay.set_window_handle(sink, self.window)
+                pipeline.set_state(Gst.State.PLAYING)
+
+                centres = ((np.arange(7) + 0.5) * SIDE / 7).astype(int)
+                deadline = time.monotonic() + PATIENCE
+                while not np.allclose(screenshot()[centres, 350], 255 * np.array(BARS), atol=3):
+                    self.assertLess(time.monotonic(), deadline, "the bars were never turned")
+            self.doCleanups()
+            self.play("format=BGRx")
+            self.doCleanups()
+
     def test_clicks_arrive_in_video_coordinates(self):
         clicks = queue.Queue()
 
@@ -112,7 +134,7 @@ class WithoutDisplay(unittest.TestCase):
             )
             self.assertGreater(done.returncode, 0)
             self.assertIn(f"no display to open a window on (DISPLAY is {named})", done.stderr)
-            self.assertIn("cuvdownload", done.stderr)
+            self.assertIn("an encoder", done.stderr)
 
 
 if __name__ == "__main__":

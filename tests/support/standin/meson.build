@@ -1,5 +1,6 @@
 standin_driver = shared_library('cuda',
   'driver/device.c',
+  'driver/egl.c',
   'driver/faults.c',
   'driver/launch.c',
   'driver/memory.c',
@@ -37,7 +38,7 @@ foreach name, source : kernel_modules
     include_directories: [root_inc, include_directories('emulation')],
     cpp_args: [unwatched, twin_args],
     link_args: check_alignment,
-    link_with: [standin_threads, kernels_lib],
+    link_with: [standin_threads, libprivate],
     dependencies: dependency('threads'),
     gnu_symbol_visibility: 'hidden',
   )

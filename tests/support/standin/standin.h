@@ -15,6 +15,21 @@ G_BEGIN_DECLS
 
 #define STANDIN_GL_DEVICE 1
 
+struct CUarray_st {
+  void *texels;
+  gsize pitch;
+  gboolean is_mapped;
+};
+
+/* What the stand-in takes for an EGL image or a mipmapped array. The planes are its own memory. */
+typedef struct {
+  gboolean is_tiled;
+  guint n_planes;
+  void *planes[3];
+  gsize pitches[3];
+  struct CUarray_st whole, arrays[3]; /* for the driver */
+} StandinImage;
+
 #pragma GCC visibility push(default)
 
 /* Beyond our table: for tests that act as another user of the GPU. */

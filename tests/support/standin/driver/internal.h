@@ -20,10 +20,13 @@ struct CUctx_st {
   CUdevice device;
 };
 
-struct CUarray_st {
-  void *texels;
-  gsize pitch;
-  gboolean is_mapped;
+/* An OpenGL texture, or an EGL image. */
+struct CUgraphicsResource_st {
+  CUcontext context;
+  StandinImage image;
+  struct CUarray_st array;
+  guint texture, format;
+  int width, height;
 };
 
 typedef struct {

@@ -334,23 +334,31 @@ origin (const CudaCopySide *side)
   return side->device + side->y * side->pitch + side->x_bytes;
 }
 
+static CUresult
+resolve_array (CudaCopySide *side)
+{
+  if (side->memory_type != CU_MEMORYTYPE_ARRAY)
+    return CUDA_SUCCESS;
+
+  REQUIRE (side->array && side->array->is_mapped, CUDA_ERROR_INVALID_VALUE);
+  side->memory_type = CU_MEMORYTYPE_UNIFIED;
+  side->device = (CUdeviceptr) side->array->texels;
+  side->pitch = side->array->pitch;
+  return CUDA_SUCCESS;
+}
+
 CUresult
 cuMemcpy2DAsync (const CudaCopy2D *c, CUstream stream)
 {
-  CudaCopySide dst = c->dst;
+  CudaCopySide dst = c->dst, src = c->src;
 
   ENTER_STREAM (stream);
-  if (dst.memory_type == CU_MEMORYTYPE_ARRAY) {
-    REQUIRE (dst.array && dst.array->is_mapped, CUDA_ERROR_INVALID_VALUE);
-    dst.memory_type = CU_MEMORYTYPE_UNIFIED;
-    dst.device = (CUdeviceptr) dst.array->texels;
-    dst.pitch = dst.array->pitch;
-  }
-  REQUIRE (dst.memory_type == CU_MEMORYTYPE_UNIFIED && c->src.memory_type == CU_MEMORYTYPE_UNIFIED,
+  TRY (resolve_array (&dst));
+  TRY (resolve_array (&src));
+  REQUIRE (dst.memory_type == CU_MEMORYTYPE_UNIFIED && src.memory_type == CU_MEMORYTYPE_UNIFIED,
       CUDA_ERROR_NOT_SUPPORTED);
   return copy (stream,
-      (Transfer){
-          origin (&dst), origin (&c->src), dst.pitch, c->src.pitch, c->row_bytes, c->rows });
+      (Transfer){ origin (&dst), origin (&src), dst.pitch, src.pitch, c->row_bytes, c->rows });
 }
 
 CUresult

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* OpenGL interop, on whatever OpenGL is current. A texture's texels are device memory, which the
- * unmap uploads. So unlike the real one, that call waits for its stream. */
+ * map downloads and the unmap uploads. So unlike the real one, the unmap waits for its stream. */
 #include <dlfcn.h>
 
 #include "tests/support/standin/driver/internal.h"
@@ -10,14 +10,11 @@ enum {
   GL_TEXTURE_WIDTH = 0x1000,
   GL_TEXTURE_HEIGHT = 0x1001,
   GL_UNSIGNED_BYTE = 0x1401,
+  GL_RED = 0x1903,
   GL_RGBA = 0x1908,
-};
-
-struct CUgraphicsResource_st {
-  struct CUarray_st array;
-  CUcontext context;
-  guint texture;
-  int width, height;
+  GL_TEXTURE_GREEN_SIZE = 0x805d,
+  GL_TEXTURE_BLUE_SIZE = 0x805e,
+  GL_RG = 0x8227,
 };
 
 static struct {
@@ -26,6 +23,7 @@ static struct {
   void (*GetTexLevelParameteriv) (guint target, int level, guint what, int *value);
   void (*TexSubImage2D) (guint target, int level, int x, int y, int width, int height, guint format,
       guint type, const void *texels);
+  void (*GetTexImage) (guint target, int level, guint format, guint type, void *texels);
 } gl;
 
 static gpointer
@@ -39,6 +37,7 @@ load_gl (gpointer unused)
   gl.BindTexture = dlsym (library, "glBindTexture");
   gl.GetTexLevelParameteriv = dlsym (library, "glGetTexLevelParameteriv");
   gl.TexSubImage2D = dlsym (library, "glTexSubImage2D");
+  gl.GetTexImage = dlsym (library, "glGetTexImage");
   return NULL;
 }
 
@@ -79,14 +78,20 @@ cuGraphicsGLRegisterImage (CUgraphicsResource *out, guint texture, guint target,
   REQUIRE (target == GL_TEXTURE_2D && is_texture (texture), CUDA_ERROR_INVALID_VALUE);
 
   g_autofree CUgraphicsResource self = g_new0 (struct CUgraphicsResource_st, 1);
+  int green = 0, blue = 0;
+
   self->context = current_context ();
   self->texture = texture;
   gl.BindTexture (GL_TEXTURE_2D, texture);
   gl.GetTexLevelParameteriv (GL_TEXTURE_2D, 0, GL_TEXTURE_WIDTH, &self->width);
   gl.GetTexLevelParameteriv (GL_TEXTURE_2D, 0, GL_TEXTURE_HEIGHT, &self->height);
+  gl.GetTexLevelParameteriv (GL_TEXTURE_2D, 0, GL_TEXTURE_GREEN_SIZE, &green);
+  gl.GetTexLevelParameteriv (GL_TEXTURE_2D, 0, GL_TEXTURE_BLUE_SIZE, &blue);
   gl.BindTexture (GL_TEXTURE_2D, 0);
 
-  self->array.pitch = (gsize) self->width * 4;
+  /* OpenGL starts rows at multiples of four bytes. */
+  self->format = blue ? GL_RGBA : green ? GL_RG : GL_RED;
+  self->array.pitch = ((gsize) self->width * (blue ? 4 : green ? 2 : 1) + 3) / 4 * 4;
   TRY (allocate_on_device (&self->array.texels, self->array.pitch * self->height));
   *out = g_steal_pointer (&self);
   return CUDA_SUCCESS;
@@ -96,8 +101,13 @@ CUresult
 cuGraphicsUnregisterResource (CUgraphicsResource resource)
 {
   ENTER_CONTEXT ();
-  TRY (check_resource (resource, resource->array.is_mapped));
-  TRY (free_on_device (resource->array.texels));
+  if (resource->image.n_planes) {
+    REQUIRE (resource->context == current_context (), CUDA_ERROR_INVALID_HANDLE);
+    count_live (-1);
+  } else {
+    TRY (check_resource (resource, resource->array.is_mapped));
+    TRY (free_on_device (resource->array.texels));
+  }
   g_free (resource);
   return CUDA_SUCCESS;
 }
@@ -106,9 +116,15 @@ CUresult
 cuGraphicsMapResources (guint count, CUgraphicsResource *resources, CUstream stream)
 {
   ENTER_STREAM (stream);
-  REQUIRE (count == 1, CUDA_ERROR_NOT_SUPPORTED);
-  TRY (check_resource (*resources, FALSE));
-  (*resources)->array.is_mapped = TRUE;
+  for (guint i = 0; i < count; i++) {
+    CUgraphicsResource self = resources[i];
+
+    TRY (check_resource (self, FALSE));
+    self->array.is_mapped = TRUE;
+    gl.BindTexture (GL_TEXTURE_2D, self->texture);
+    gl.GetTexImage (GL_TEXTURE_2D, 0, self->format, GL_UNSIGNED_BYTE, self->array.texels);
+    gl.BindTexture (GL_TEXTURE_2D, 0);
+  }
   return CUDA_SUCCESS;
 }
 
@@ -125,17 +141,17 @@ cuGraphicsSubResourceGetMappedArray (
 CUresult
 cuGraphicsUnmapResources (guint count, CUgraphicsResource *resources, CUstream stream)
 {
-  CUgraphicsResource self = *resources;
-
   ENTER_STREAM (stream);
-  REQUIRE (count == 1, CUDA_ERROR_NOT_SUPPORTED);
-  TRY (check_resource (self, TRUE));
-  self->array.is_mapped = FALSE;
-
   sync_stream (stream);
-  gl.BindTexture (GL_TEXTURE_2D, self->texture);
-  gl.TexSubImage2D (GL_TEXTURE_2D, 0, 0, 0, self->width, self->height, GL_RGBA, GL_UNSIGNED_BYTE,
-      self->array.texels);
-  gl.BindTexture (GL_TEXTURE_2D, 0);
+  for (guint i = 0; i < count; i++) {
+    CUgraphicsResource self = resources[i];
+
+    TRY (check_resource (self, TRUE));
+    self->array.is_mapped = FALSE;
+    gl.BindTexture (GL_TEXTURE_2D, self->texture);
+    gl.TexSubImage2D (GL_TEXTURE_2D, 0, 0, 0, self->width, self->height, self->format,
+        GL_UNSIGNED_BYTE, self->array.texels);
+    gl.BindTexture (GL_TEXTURE_2D, 0);
+  }
   return CUDA_SUCCESS;
 }
