@@ -116,7 +116,8 @@ endforeach
 test('kernels-archs', python, args: files('kernels/test_archs.py'), suite: 'cpu')
 
 with_display = find_program('../scripts/with-display.sh')
-glsink_test = executable('gst-glsink', 'gst/glsink.c', dependencies: support_dep)
+glsink_test = executable('gst-glsink', 'gst/glsink.c',
+  dependencies: [support_dep, gst_gl_headers_dep])
 foreach backend, env : backends
   test('gst-glsink', with_display, args: [backend == 'gpu' ? 'gpu' : 'virtual', glsink_test],
     suite: backend, env: env, depends: test_needs[backend], timeout: 300)

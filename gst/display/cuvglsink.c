@@ -9,11 +9,11 @@
  * gst-launch-1.0 videotestsrc ! cudadilate ! cudaglsink
  * ]|
  */
-#include <gst/gl/gl.h>
 #include <gst/video/navigation.h>
 #include <gst/video/videooverlay.h>
 
 #include "common/element/context.h"
+#include "gst/display/offscreen.h"
 #include "gst/elements.h"
 
 #define WINDOW_SYSTEMS \
@@ -254,6 +254,7 @@ cuv_gl_sink_init (CuvGLSink *self)
   self->sink = gst_element_factory_make ("glimagesink", "sink");
   if (self->sink) {
     g_object_set (self->sink, "max-lateness", DEFAULT_MAX_LATENESS, NULL);
+    g_signal_connect (self->sink, "client-draw", G_CALLBACK (cuv_offscreen_bind), NULL);
     gst_bin_add (GST_BIN (self), self->sink);
     gst_element_link_pads_full (
         self->upload, "src", self->sink, "sink", GST_PAD_LINK_CHECK_NOTHING);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* cudaglsink: the pixels in its textures. Needs a display, or GST_GL_WINDOW. */
+#include <gst/gl/gl.h>
+#include <gst/gl/gstglfuncs.h>
 #include <gst/video/navigation.h>
 
 #include "common/device/counters.h"
@@ -109,6 +111,46 @@ test_colours (void)
   }
 }
 
+/* Called before each draw, when the framebuffer still holds the last. */
+static gboolean
+read_drawn (GstElement *sink, GstGLContext *context, GstSample *sample, guint8 *corners)
+{
+  GLint viewport[4];
+
+  context->gl_vtable->GetIntegerv (GL_VIEWPORT, viewport);
+  context->gl_vtable->ReadPixels (0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, corners);
+  context->gl_vtable->ReadPixels (
+      viewport[2] - 1, viewport[3] - 1, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, corners + 4);
+  return FALSE;
+}
+
+/* The dilation is slow, so a draw that did not wait for it would show an earlier frame. */
+static void
+test_drawn_without_a_window (void)
+{
+  if (g_strcmp0 (g_getenv ("GST_GL_WINDOW"), "egl-device") != 0) {
+    g_test_skip ("there is a window");
+    return;
+  }
+
+  const int side = cuv_device_info (test_device ())->is_cuda ? 2000 : 64;
+  const CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_RGBA, side, side);
+  g_autoptr (GstHarness) h =
+      new_sink ("cudadilate shape=ellipse kernel-width=101 kernel-height=101 !");
+  g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (h->element), "sink");
+  guint8 corners[8];
+
+  g_signal_connect (sink, "client-draw", G_CALLBACK (read_drawn), corners);
+  for (int shade = 1; shade < 40; shade++) {
+    GstBuffer *flat = gst_buffer_new_allocate (NULL, (gsize) 4 * side * side, NULL);
+
+    gst_buffer_memset (flat, 0, shade, gst_buffer_get_size (flat));
+    g_assert_cmpint (harness_push_buffer (h, &desc, flat), ==, GST_FLOW_OK);
+    for (int c = 0; shade > 2 && c < 8; c += c % 4 == 2 ? 2 : 1)
+      g_assert_cmpint (corners[c], ==, shade - 1);
+  }
+}
+
 static void
 test_navigation_goes_upstream (void)
 {
@@ -163,6 +205,7 @@ main (int argc, char **argv)
     g_test_add_func ("/the-gpu-that-draws", test_the_gpu_that_draws);
   g_test_add_func ("/the-barest-caps", test_the_barest_caps);
   g_test_add_func ("/colours", test_colours);
+  g_test_add_func ("/drawn-without-a-window", test_drawn_without_a_window);
   g_test_add_func ("/navigation-goes-upstream", test_navigation_goes_upstream);
   return g_test_run ();
 }

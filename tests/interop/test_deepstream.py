@@ -9,6 +9,9 @@ from launching import CLIP, DEMUX, inspect, launch, total
 NVMM = "video/x-raw(memory:NVMM)"
 DECODE = f"{DEMUX} ! identity eos-after=40 ! nvv4l2decoder"
 TO_HOST = "nvvideoconvert ! video/x-raw,format={}"
+
+# The decoder's surfaces are BT.601. Unless it is told so, the converter makes BT.709 of them.
+DECODED_TO_HOST = TO_HOST.format("NV12,colorimetry=bt601")
 VIEW = "cudaflowtvl1 ! cudaflowview mode=overlay ! video/x-raw"
 BARS = "videotestsrc pattern=smpte horizontal-speed=3 num-buffers=12"
 BARS += " ! video/x-raw,format={},width=1368,height=768"
@@ -20,7 +23,7 @@ class BesideDeepStream(unittest.TestCase):
             self.assertEqual(total(log, counter), 0, counter)
 
     def test_decoded_frames_are_read_and_written_in_place(self):
-        to_host = TO_HOST.format("NV12")
+        to_host = DECODED_TO_HOST
         sums, log = launch(f"{DECODE} ! cudadilate ! {NVMM} ! {to_host}")
         self.assertEqual(sums, launch(f"{DECODE} ! {to_host} ! cudadilate")[0])
         self.assert_no_copies(log, "bytes-to-device", "bytes-to-host", "bytes-on-device")
@@ -40,7 +43,7 @@ class BesideDeepStream(unittest.TestCase):
                 self.assert_no_copies(log, "bytes-to-host", "bytes-on-device")
 
     def test_decodebin_chooses_the_decoder(self):
-        expected = launch(f"{DECODE} ! {TO_HOST.format('NV12')} ! {VIEW}")[0]
+        expected = launch(f"{DECODE} ! {DECODED_TO_HOST} ! {VIEW}")[0]
         for upload in ("identity", "cuvupload"):
             line = f"filesrc location={CLIP} ! decodebin ! {upload} ! {VIEW}"
             sums, log = launch(line, GST_DEBUG="cuvstats:4,cuvmemory:4")
@@ -50,7 +53,7 @@ class BesideDeepStream(unittest.TestCase):
 
     def test_held_frames_do_not_starve_the_decoder(self):
         steady = "cudaflowtvl1 quality=fast ! cudastabilize lookahead=20"
-        to_host = TO_HOST.format("NV12")
+        to_host = DECODED_TO_HOST
         sums, _ = launch(f"{DECODE} ! {steady} ! {NVMM} ! {to_host}")
         self.assertEqual(sums, launch(f"{DECODE} ! {to_host} ! {steady} ! video/x-raw")[0])
 
