@@ -129,11 +129,18 @@ motion_mark (const MotionArgs *args, int x, int y)
   cuv_plane_row (args->marked, y)[x] = motion_is_moving (args, x, y) ? 255 : 0;
 }
 
+/* Device code has this hint from CUDA 11.2 on. */
+#if defined(__CUDACC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1102
+#define MOTION_ASSUME_ALIGNED(pointer, alignment) (pointer)
+#else
+#define MOTION_ASSUME_ALIGNED __builtin_assume_aligned
+#endif
+
 /* One bit for each cell of a segment. */
 CUV_INLINE unsigned
 motion_bits (const MotionArgs *args, CuvPlane mask, int segment, int y)
 {
-  const uint32_t *words = (const uint32_t *) __builtin_assume_aligned (
+  const uint32_t *words = (const uint32_t *) MOTION_ASSUME_ALIGNED (
       cuv_plane_row (mask, y) + segment * MOTION_SEGMENT, MOTION_SEGMENT);
   const int cells = args->pair.columns - segment * MOTION_SEGMENT;
   unsigned bits = 0;
