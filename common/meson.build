@@ -67,6 +67,7 @@ api_headers = files(
   'cuv/cuv-error.h',
   'cuv/cuv-filter.h',
   'cuv/cuv-frame.h',
+  'cuv/cuv-glib.h',
   'cuv/cuv-image.h',
   'cuv/cuv-plane.h',
   'cuv/cuv-source.h',

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
+#include "cuv-glib.h"
+
 #include <gst/base/gstbasetransform.h>
 
 #include "cuv-frame.h"

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #pragma once
 
+#include "cuv-glib.h"
+
 #include <gst/gst.h>
 
 G_BEGIN_DECLS

@@ -8,6 +8,7 @@
 #include "cuv-error.h"
 #include "cuv-filter.h"
 #include "cuv-frame.h"
+#include "cuv-glib.h"
 #include "cuv-image.h"
 #include "cuv-source.h"
 #include "cuv-stats.h"
