@@ -1,1 +1,4 @@
-subdir('embedding')
+embedding_examples = []
+if not get_option('examples').disabled()
+  subdir('embedding')
+endif

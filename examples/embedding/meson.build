@@ -1,4 +1,4 @@
-embedding_examples = [executable('four-cameras', 'four-cameras.c', dependencies: libcuv_dep)]
+embedding_examples += executable('four-cameras', 'four-cameras.c', dependencies: libcuv_dep)
 
 x11_dep = dependency('x11', required: false, include_type: 'system')
 if x11_dep.found()

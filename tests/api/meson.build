@@ -38,8 +38,13 @@ foreach backend, program : interpreters
     test('api-python', program, args: files('test_python.py'), suite: backend, env: env,
       depends: needs, timeout: 300)
   endif
-  test('api-examples', with_display,
-    args: [backend == 'gpu' ? 'gpu' : 'virtual', program.full_path(), files('test_examples.py'),
-      meson.project_build_root() / 'examples/embedding'],
-    suite: backend, env: env, depends: [needs, embedding_examples], timeout: 300)
+  if get_option('examples').disabled()
+    test('api-examples', python, suite: backend,
+      args: ['-c', skip.format('the build has -Dexamples=disabled')])
+  else
+    test('api-examples', with_display,
+      args: [backend == 'gpu' ? 'gpu' : 'virtual', program.full_path(), files('test_examples.py'),
+        meson.project_build_root() / 'examples/embedding'],
+      suite: backend, env: env, depends: [needs, embedding_examples], timeout: 300)
+  endif
 endforeach
