@@ -31,13 +31,31 @@ use_gstreamer() {
   export LDFLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib"
 }
 
-# As close to JetPack 4.6 as conda-forge gets. It has no GStreamer 1.14 for GLib 2.56.
-use_oldest_stack() {
-  use_oldest_meson
-  use_gstreamer 1.14.5 gst-plugins-good=1.14.5 glib=2.58 python=3.6 libjpeg-turbo \
-    xorg-libx11 xorg-xorgproto gcc_impl_linux-64=7 gxx_impl_linux-64=7 sysroot_linux-64=2.28
+# use_stack GCC GLIB GSTREAMER [SPEC...]
+use_stack() {
+  use_gstreamer "$3" "glib=$2" libjpeg-turbo xorg-libx11 xorg-xorgproto \
+    "gcc_impl_linux-64=$1" "gxx_impl_linux-64=$1" sysroot_linux-64=2.28 "${@:4}"
   export CC=x86_64-conda-linux-gnu-gcc CXX=x86_64-conda-linux-gnu-g++
   export CFLAGS='-idirafter /usr/include' # for OpenGL's headers
+  export NVCC_PREPEND_FLAGS="-ccbin $CXX"
+}
+
+# Each JetPack's versions, as far as conda-forge has them. It has no GStreamer 1.14 for GLib 2.56,
+# no GStreamer 1.16, and no nvcc before 12.
+use_jetpack_4() {
+  use_oldest_meson
+  use_stack 7 2.58 1.14.5 gst-plugins-good=1.14.5 python=3.6
+}
+use_jetpack_5() {
+  use_oldest_meson
+  use_stack 9 2.64 1.14.5 gst-plugins-good=1.14.5 python=3.8
+}
+use_jetpack_6() { use_stack 11 2.72 1.20 cuda-nvcc-impl=12.6 python=3.10; }
+use_jetpack_7() { use_stack 13 2.80 1.24 gst-plugins-good=1.24 cuda-nvcc-impl=13.0 python=3.12; }
+
+# expect_gstreamer VERSION: Meson would silently take this machine's instead.
+expect_gstreamer() {
+  pkg-config --modversion gstreamer-1.0 gstreamer-gl-1.0 | grep -cF "$1." | grep -qx 2
 }
 
 # check TARGET SUITE [MESON_OPTION...]
@@ -47,27 +65,72 @@ check() {
   python3 scripts/summary.py "build-$1/meson-logs/testlog.json"
 }
 
-check_gstreamer() {
-  pkg-config --modversion gstreamer-1.0 gstreamer-gl-1.0 | grep -cF "$1." | grep -qx 2
-  check "gst-$1" cpu -Dcuda=disabled -Dintrospection=disabled
+# check_without_cuda TARGET GSTREAMER
+check_without_cuda() {
+  expect_gstreamer "$2"
+  check "$1" cpu -Dcuda=disabled -Dintrospection=disabled
 }
 
-gst-1.14() { use_oldest_stack; check_gstreamer 1.14; }
-gst-1.20() {
-  use_gstreamer 1.20
+# check_with_cuda TARGET GSTREAMER GPU_ARCHS
+check_with_cuda() {
+  expect_gstreamer "$2"
+  configure "build-$1" -Dwerror=true -Dcuda=enabled -Dgpu_archs="$3" -Dintrospection=disabled
+  ninja -C "build-$1"
+  check "$1" cpu
+}
+
+gst-1.14() { use_jetpack_4; check_without_cuda gst-1.14 1.14; }
+gst-1.28() { use_gstreamer 1.28 gst-plugins-good=1.28; check_without_cuda gst-1.28 1.28; }
+
+jetpack-5() { use_jetpack_5; check_without_cuda jetpack-5 1.14; }
+jetpack-6() {
+  use_jetpack_6
   unset CUV_TEST_DATA # there is no gst-plugins-good, whose pngdec reads the real frames
   export LD_PRELOAD=libc.so.6 # this libgstcheck has a clock_gettime() that always says 0
-  check_gstreamer 1.20
+  check_with_cuda jetpack-6 1.20 87
 }
-gst-1.24() { use_gstreamer 1.24 gst-plugins-good=1.24; check_gstreamer 1.24; }
-gst-1.28() { use_gstreamer 1.28 gst-plugins-good=1.28; check_gstreamer 1.28; }
+jetpack-7() { use_jetpack_7; check_with_cuda jetpack-7 1.24 common; }
+
+# JetPack 6's nvcc cannot read its GLib unless one of our headers comes first.
+headers() {
+  local header flags nvcc
+
+  use_jetpack_6
+  read -ra flags < <(pkg-config --cflags-only-I gstreamer-base-1.0)
+  nvcc=(nvcc -Icommon "${flags[@]/#-I/-isystem=}" tests/api/with-glib.cu -o /dev/null)
+
+  if ! grep -q __noinline__ <("${nvcc[@]}" -E 2>&1); then
+    echo 'This nvcc and this GLib do not conflict, so the check would prove nothing.' >&2
+    return 1
+  fi
+  for header in common/cuv/*.h; do
+    # cuv-plane.h is for kernels, and does without GLib.
+    [[ $header = */cuv-plane.h ]] || "${nvcc[@]}" -E -include "$header"
+  done
+  "${nvcc[@]}" -c -include cuv/cuv.h
+}
+
+# check_kernels TOOLKIT FP16 ARCH...: compiles them with that toolkit's NVRTC. The package has no
+# headers, so cuda_fp16.h is the copy that CuPy keeps for CUDA version FP16.
+check_kernels() {
+  local include archs=("${@:3}")
+
+  use_conda --no-deps cupy=12.0.0
+  include=$(find "$prefix" -type d -path "*/_cuda/cuda-$2")
+  use_conda --no-deps "cudatoolkit=$1"
+  LD_LIBRARY_PATH=$prefix/lib python3 scripts/nvrtc.py --library "$prefix/lib/libnvrtc.so" \
+    --include "$include" "${archs[@]/#/--arch=}" kernels/*/*.cu
+}
+
+cuda-10() { check_kernels 10.2.89 10.2 53; }
+# conda-forge lacks JetPack 5's 11.4, so this takes the release before it.
+cuda-11() { check_kernels 11.3.1 11.1 72 87; }
 
 # The stand-in acts as a Nano, and holds every launch against what its machine code needs there or
 # on a TX2, which has the same limits.
 cuda-12() {
   use_conda cuda-nvcc-impl=12.6 cuda-cuobjdump
-  use_oldest_stack
-  export NVCC_PREPEND_FLAGS="-ccbin $CXX"
+  use_jetpack_4
   export CXXFLAGS=-fsanitize-undefined-trap-on-error # this GCC comes without libubsan
   configure build-cuda-12 -Dwerror=true -Dcuda=enabled -Dgpu_archs=53,62,72,87 \
     -Dintrospection=disabled
@@ -79,12 +142,6 @@ cuda-12() {
     cuobjdump --dump-resource-usage --gpu-architecture sm_62 "$fatbin"
   done >"$CUV_STANDIN_RESOURCES"
   check cuda-12 nano
-}
-
-cuda-13() {
-  nvcc --version 2>/dev/null | grep -q 'release 13' || use_conda cuda-nvcc-impl=13.0
-  configure build-cuda-13 -Dwerror=true -Dcuda=enabled -Dgpu_archs=common -Dtests=disabled
-  ninja -C build-cuda-13
 }
 
 # Unpacks this distribution's arm64 packages into $1, leaving the system's own packages alone.
@@ -122,4 +179,5 @@ aarch64() {
 }
 
 install_build_packages imagemagick "${display_packages[@]}"
-choose_stages gst-1.14 gst-1.20 gst-1.24 gst-1.28 cuda-12 cuda-13 aarch64 -- "$@"
+choose_stages headers cuda-10 cuda-11 cuda-12 gst-1.14 gst-1.28 jetpack-5 jetpack-6 jetpack-7 \
+  aarch64 -- "$@"
