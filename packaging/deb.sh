@@ -17,7 +17,8 @@ tree=$work/debian/$name
 
 # Left alone, the module would go where the Python that runs Meson looks, which may not be Debian's.
 meson setup "$work/build" "$root" --prefix=/usr --libdir="lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)" \
-  --strip -Dtests=disabled -Dpython.platlibdir=/usr/lib/python3/dist-packages "$@"
+  --strip -Dtests=disabled -Dexamples=disabled \
+  -Dpython.platlibdir=/usr/lib/python3/dist-packages "$@"
 DESTDIR=$tree meson install -C "$work/build"
 version=$(grep -oP '^#define VERSION "\K[^"]+' "$work/build/config.h")
 install -D -m 644 "$root/COPYING" "$tree/usr/share/doc/$name/copyright"

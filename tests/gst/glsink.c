@@ -134,7 +134,7 @@ test_drawn_without_a_window (void)
   }
 
   const int side = cuv_device_info (test_device ())->is_cuda ? 2000 : 64;
-  const CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_RGBA, side, side);
+  const CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_RGBX, side, side);
   g_autoptr (GstHarness) h =
       new_sink ("cudadilate shape=ellipse kernel-width=101 kernel-height=101 !");
   g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (h->element), "sink");
