@@ -19,9 +19,8 @@ carry_region (const CuvWarpParams *params, const GstVideoRegionOfInterestMeta *r
     CuvPoint p = { region->x - 0.5 + region->w * (i % 4 < 2 ? along : side),
       region->y - 0.5 + region->h * (i % 4 < 2 ? side : along) };
 
-    if (params->lens)
-      p = cuv_lens_undistort (params->lens, p);
-    if (!cuv_matrix_apply (params->matrix, &p))
+    if ((params->lens && !cuv_lens_undistort (params->lens, &p)) ||
+        !cuv_matrix_apply (params->matrix, &p))
       continue;
     p = (CuvPoint){ round (CLAMP (p.x + 0.5, 0, out->width)),
       round (CLAMP (p.y + 0.5, 0, out->height)) };

@@ -6,7 +6,40 @@
 #define VIEW_GRID 9
 #define VIEW_STEPS 5
 
-#define EXACT_STEPS 50
+/* Our own view goes by this many points along each edge, and by rays up to 80 degrees from the
+ * axis. A flat picture of wider ones is nearly all rim. */
+#define EDGE_STEPS 8
+#define WIDEST_RAY 5.671
+
+#define FARTHEST_RAY 1e4
+#define BISECTIONS 44
+#define TANGENTIAL_STEPS 4
+#define FOLD_STEPS_PER_DEGREE 16
+
+static double
+length (CuvPoint p)
+{
+  return sqrt (p.x * p.x + p.y * p.y);
+}
+
+static CuvPoint
+times (CuvPoint p, double factor)
+{
+  return (CuvPoint){ p.x * factor, p.y * factor };
+}
+
+static CuvPoint
+normalise (const CuvCamera *camera, double x, double y)
+{
+  return (CuvPoint){ (x - camera->cx) / camera->fx, (y - camera->cy) / camera->fy };
+}
+
+/* Of a grid that divides the frame into @last by @last cells. */
+static CuvPoint
+grid_point (const CuvCalibration *c, int i, int j, int last)
+{
+  return normalise (&c->camera, (c->width - 1.0) * i / last, (c->height - 1.0) * j / last);
+}
 
 static double
 standard_gain (const double *k, double r2)
@@ -14,54 +47,106 @@ standard_gain (const double *k, double r2)
   return (1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) / (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
 }
 
+/* The distorted radius. @t is the angle of a fisheye's ray, and otherwise its tangent. */
 static double
-fisheye_radius (const double *k, double theta)
+bend (const CuvCalibration *c, double t)
 {
-  double t2 = theta * theta;
+  const double *k = c->k, t2 = t * t;
 
-  return theta * (1 + t2 * (k[0] + t2 * (k[1] + t2 * (k[2] + t2 * k[3]))));
+  if (c->model == CUV_LENS_FISHEYE)
+    return t * (1 + t2 * (k[0] + t2 * (k[1] + t2 * (k[2] + t2 * k[3]))));
+  return t * standard_gain (k, t2);
+}
+
+/* Whether the model mirrors the picture anywhere at the angle @theta from the axis. */
+static gboolean
+is_folded (const CuvCalibration *c, double theta)
+{
+  const double step = 1e-7;
+  gboolean is_fisheye = c->model == CUV_LENS_FISHEYE;
+  double t = is_fisheye ? theta : tan (theta), radius = bend (c, t);
+
+  /* On one side of the axis, the tangential terms take this much from the slope. */
+  double tangential = is_fisheye ? 0 : 6 * t * hypot (c->k[2], c->k[3]);
+  return !(radius > 0 && (bend (c, t + step) - radius) / step > tangential);
+}
+
+/* The length of the ray at which the model turns back. Rational fits often have a pole that a zero
+ * all but cancels. The picture goes on beyond that thin ring, so it does not count. */
+static double
+find_fold (const CuvCalibration *c)
+{
+  const double step = G_PI / 180 / FOLD_STEPS_PER_DEGREE;
+  gboolean is_rational = c->k[5] != 0 || c->k[6] != 0 || c->k[7] != 0;
+  int needed = is_rational ? 2 * FOLD_STEPS_PER_DEGREE : 1, sound = 0;
+
+  for (int i = 1; i < 90 * FOLD_STEPS_PER_DEGREE && i - sound <= needed; i++) {
+    if (!is_folded (c, i * step))
+      sound = i;
+  }
+  if (sound == 90 * FOLD_STEPS_PER_DEGREE - 1)
+    return INFINITY;
+
+  double low = sound * step, high = low + step;
+  for (int i = 0; i < BISECTIONS; i++) {
+    double middle = (low + high) / 2;
+
+    *(is_folded (c, middle) ? &high : &low) = middle;
+  }
+  return tan (high);
 }
 
 static CuvPoint
-standard_ray (const double *k, CuvPoint seen, int steps)
+without_tangential (const double *k, CuvPoint seen, CuvPoint ray)
 {
-  CuvPoint p = seen;
+  double r2 = ray.x * ray.x + ray.y * ray.y, gain = 2 * (k[2] * ray.y + k[3] * ray.x);
 
-  for (int i = 0; i < steps; i++) {
-    double r2 = p.x * p.x + p.y * p.y, gain = standard_gain (k, r2);
-    double tangential = 2 * (k[2] * p.y + k[3] * p.x);
+  return (CuvPoint){ seen.x - ray.x * gain - k[3] * r2, seen.y - ray.y * gain - k[2] * r2 };
+}
+
+/* As OpenCV's undistortPoints() finds it. */
+static CuvPoint
+rough_ray (const double *k, CuvPoint seen)
+{
+  CuvPoint ray = seen;
+
+  for (int i = 0; i < VIEW_STEPS; i++) {
+    double gain = standard_gain (k, ray.x * ray.x + ray.y * ray.y);
 
     if (gain < 0)
       return seen;
-    p = (CuvPoint){ (seen.x - p.x * tangential - k[3] * r2) / gain,
-      (seen.y - p.y * tangential - k[2] * r2) / gain };
+    ray = times (without_tangential (k, seen, ray), 1 / gain);
   }
-  return p;
-}
-
-/* By Newton's method. */
-static CuvPoint
-fisheye_ray (const double *k, CuvPoint seen)
-{
-  double radius = CLAMP (hypot (seen.x, seen.y), 1e-9, G_PI_2), theta = radius;
-
-  for (int i = 0; i < EXACT_STEPS; i++) {
-    double t2 = theta * theta;
-
-    theta -= (fisheye_radius (k, theta) - radius) /
-        (1 + t2 * (3 * k[0] + t2 * (5 * k[1] + t2 * (7 * k[2] + t2 * 9 * k[3]))));
-  }
-
-  double gain = theta > 0 && theta < G_PI_2 ? tan (theta) / radius : NAN;
-  return (CuvPoint){ seen.x * gain, seen.y * gain };
+  return ray;
 }
 
 static CuvPoint
-pixel_ray (const CuvCalibration *c, double x, double y, int steps)
+radial_ray (const CuvLens *lens, CuvPoint seen)
 {
-  CuvPoint seen = { (x - c->camera.cx) / c->camera.fx, (y - c->camera.cy) / c->camera.fy };
+  gboolean is_fisheye = lens->calibration.model == CUV_LENS_FISHEYE;
+  double radius = length (seen), farthest = MIN (sqrt (lens->max_r2), FARTHEST_RAY);
+  double low = 0, high = is_fisheye ? atan (farthest) : farthest;
 
-  return c->model == CUV_LENS_FISHEYE ? fisheye_ray (c->k, seen) : standard_ray (c->k, seen, steps);
+  for (int i = 0; i < BISECTIONS; i++) {
+    double middle = (low + high) / 2;
+
+    *(bend (&lens->calibration, middle) < radius ? &low : &high) = middle;
+  }
+  return radius > 0 ? times (seen, (is_fisheye ? tan (high) : high) / radius) : seen;
+}
+
+/* The ray that is @seen there or, if the model never gets so far, its last in that direction. */
+static CuvPoint
+exact_ray (const CuvLens *lens, CuvPoint seen)
+{
+  const CuvCalibration *c = &lens->calibration;
+  CuvPoint ray = radial_ray (lens, seen);
+
+  for (int i = 0; c->model == CUV_LENS_STANDARD && i < TANGENTIAL_STEPS; i++) {
+    if (length (ray) < WIDEST_RAY)
+      ray = radial_ray (lens, without_tangential (c->k, seen, ray));
+  }
+  return ray;
 }
 
 /* The focal length and centre, along one axis, that spread the rays from @low to @high over @size
@@ -86,8 +171,7 @@ standard_view (const CuvCalibration *c, double alpha)
 
   for (int j = 0; j <= last; j++) {
     for (int i = 0; i <= last; i++) {
-      CuvPoint p =
-          pixel_ray (c, (c->width - 1.0) * i / last, (c->height - 1.0) * j / last, VIEW_STEPS);
+      CuvPoint p = rough_ray (c->k, grid_point (c, i, j, last));
 
       outer_low = (CuvPoint){ fmin (outer_low.x, p.x), fmin (outer_low.y, p.y) };
       outer_high = (CuvPoint){ fmax (outer_high.x, p.x), fmax (outer_high.y, p.y) };
@@ -110,17 +194,25 @@ standard_view (const CuvCalibration *c, double alpha)
 }
 
 /* The view of OpenCV's fisheye::estimateNewCameraMatrixForUndistortRectify(). The corners of a
- * fisheye picture may see behind the camera, so it goes by the middles of the four edges. */
+ * fisheye picture may see behind the camera, so it goes by the middles of the four edges. It is all
+ * zeros if one of those has no ray either. */
 static CuvCamera
-fisheye_view (const CuvCalibration *c, double alpha)
+fisheye_view (const CuvLens *lens, double alpha)
 {
+  const CuvCalibration *c = &lens->calibration;
   const int w = c->width, h = c->height,
             middles[4][2] = { { 0, h / 2 }, { w, h / 2 }, { w / 2, 0 }, { w / 2, h } };
   double aspect = c->camera.fx / c->camera.fy, shortest = INFINITY, longest = 0;
   CuvPoint rays[4], centre = { 0, 0 };
 
   for (int i = 0; i < 4; i++) {
-    rays[i] = pixel_ray (c, middles[i][0], middles[i][1], EXACT_STEPS);
+    CuvPoint seen = normalise (&c->camera, middles[i][0], middles[i][1]);
+    double excess = MAX (length (seen) / G_PI_2, 1); /* OpenCV solves for no larger a radius */
+    CuvPoint ray = exact_ray (lens, times (seen, 1 / excess));
+
+    if (length (ray) > 0.999 * MIN (sqrt (lens->max_r2), FARTHEST_RAY))
+      return (CuvCamera){ 0 };
+    rays[i] = times (ray, excess);
     centre = (CuvPoint){ centre.x + rays[i].x / 4, centre.y + rays[i].y / 4 };
   }
   for (int i = 0; i < 4; i++) {
@@ -136,23 +228,71 @@ fisheye_view (const CuvCalibration *c, double alpha)
   return (CuvCamera){ f, f / aspect, w / 2.0 - centre.x * f, h / 2.0 - centre.y * f };
 }
 
-/* The squared length of the ray at which the distorted radius stops growing. */
-static double
-turning_point (const CuvCalibration *c)
+static CuvCamera
+opencv_view (const CuvLens *lens, double alpha)
 {
-  const int steps = 512;
-  double last = 0;
+  const CuvCalibration *c = &lens->calibration;
 
-  for (int i = 1; i < steps; i++) {
-    double theta = G_PI_2 * i / steps, r = tan (theta);
-    double radius = c->model == CUV_LENS_FISHEYE ? fisheye_radius (c->k, theta)
-                                                 : r * standard_gain (c->k, r * r);
+  return c->model == CUV_LENS_FISHEYE ? fisheye_view (lens, alpha) : standard_view (c, alpha);
+}
 
-    if (radius < last)
-      return r * r;
-    last = radius;
+static gboolean
+shows_fold (const CuvLens *lens, CuvCamera view)
+{
+  double x = MAX (view.cx, lens->calibration.width - 1 - view.cx) / view.fx;
+  double y = MAX (view.cy, lens->calibration.height - 1 - view.cy) / view.fy;
+
+  return x * x + y * y > lens->max_r2;
+}
+
+/* The magnifications of the camera at which the view holds all that the model can undistort, and
+ * nothing else. */
+static void
+find_zooms (const CuvLens *lens, double *outer, double *inner)
+{
+  *outer = INFINITY;
+  *inner = 0;
+  for (int j = 0; j <= EDGE_STEPS; j++) {
+    for (int i = 0; i <= EDGE_STEPS; i += j % EDGE_STEPS ? EDGE_STEPS : 1) {
+      CuvPoint seen = grid_point (&lens->calibration, i, j, EDGE_STEPS);
+      double zoom = length (seen) / fmin (length (exact_ray (lens, seen)), WIDEST_RAY);
+
+      *outer = zoom < *outer ? zoom : *outer;
+      *inner = zoom > *inner ? zoom : *inner;
+    }
   }
-  return INFINITY;
+}
+
+/* OpenCV takes it that every pixel has a ray ahead of the camera. Where the model turns back within
+ * the frame, or sees behind, its view can be anything: then the camera is only zoomed. */
+static CuvCamera
+choose_view (const CuvLens *lens, double alpha)
+{
+  const CuvCalibration *c = &lens->calibration;
+  const CuvCamera *camera = &c->camera;
+  CuvCamera view = opencv_view (lens, alpha);
+  double outer, inner;
+
+  find_zooms (lens, &outer, &inner);
+
+  double x = view.fx / camera->fx, y = view.fy / camera->fy;
+  gboolean is_in_scale = x > outer / 2 && y > outer / 2 && x < 2 * inner && y < 2 * inner;
+  gboolean is_in_place =
+      fabs (view.cx - camera->cx) < c->width / 3.0 && fabs (view.cy - camera->cy) < c->height / 3.0;
+  if (is_in_scale && is_in_place && !shows_fold (lens, opencv_view (lens, 0)))
+    return view;
+
+  double zoom = alpha * outer + (1 - alpha) * inner;
+  return (CuvCamera){ camera->fx * zoom, camera->fy * zoom, camera->cx, camera->cy };
+}
+
+/* Sizes are rounded: 854x480 is 16:9. */
+static gboolean
+has_shape (const CuvImageDesc *frame, double width, double height)
+{
+  double sx = frame->width / width, sy = frame->height / height;
+
+  return fabs (sx - sy) * MIN (width, height) < MAX (1, sx);
 }
 
 static gboolean
@@ -173,8 +313,8 @@ fit_to_frame (CuvCalibration *c, const CuvImageDesc *frame, GError **error)
   } else {
     double sx = (double) frame->width / c->width, sy = (double) frame->height / c->height;
 
-    /* Sizes are rounded: 854x480 is 16:9. */
-    if (fabs (sx - sy) * MIN (c->width, c->height) >= MAX (1, sx)) {
+    if (!has_shape (frame, c->width, c->height) &&
+        !(c->squeeze > 0 && has_shape (frame, c->width / c->squeeze, c->height))) {
       g_set_error (error, CUV_ERROR, CUV_ERROR_SETTINGS,
           "The calibration is for %dx%d, but the frames are %dx%d, which is another aspect ratio. "
           "Calibrate the camera in this mode, or capture in that one",
@@ -183,6 +323,8 @@ fit_to_frame (CuvCalibration *c, const CuvImageDesc *frame, GError **error)
     }
     *camera = (CuvCamera){ camera->fx * sx, camera->fy * sy, (camera->cx + 0.5) * sx - 0.5,
       (camera->cy + 0.5) * sy - 0.5 };
+    c->projection =
+        cuv_matrix_then (c->projection, cuv_matrix_scaling (sx, sy, (sx - 1) / 2, (sy - 1) / 2));
   }
 
   c->width = frame->width;
@@ -194,43 +336,40 @@ gboolean
 cuv_lens_init (CuvLens *lens, const CuvCalibration *calibration, const CuvImageDesc *frame,
     double alpha, GError **error)
 {
-  CuvCalibration c = *calibration;
+  CuvLens result = { *calibration };
+  CuvCalibration *c = &result.calibration;
 
-  if (!fit_to_frame (&c, frame, error))
+  if (!fit_to_frame (c, frame, error))
     return FALSE;
 
-  CuvCamera view = c.camera;
-  if (alpha >= 0)
-    view = c.model == CUV_LENS_FISHEYE ? fisheye_view (&c, alpha) : standard_view (&c, alpha);
-  if (!(view.fx > 0 && view.fy > 0 && isfinite (view.fx + view.fy + view.cx + view.cy))) {
-    g_set_error (error, CUV_ERROR, CUV_ERROR_SETTINGS,
-        "No flat view reaches the edges of this lens's picture, so alpha=%g cannot be met. "
-        "Leave alpha at -1, and zoom with scale",
-        alpha);
+  result.max_r2 = pow (find_fold (c), 2);
+  if (c->rectify) {
+    result.view = cuv_matrix_then (c->rotation, c->projection);
+  } else {
+    CuvCamera view = alpha < 0 ? c->camera : choose_view (&result, alpha);
+
+    result.view = cuv_matrix_scaling (view.fx, view.fy, view.cx, view.cy);
+  }
+  if (!cuv_matrix_is_invertible (result.view) ||
+      !cuv_matrix_is_invertible (cuv_lens_rays (&result))) {
+    g_set_error_literal (error, CUV_ERROR, CUV_ERROR_SETTINGS,
+        "The calibration's numbers are too large or too small to leave anything of the picture. "
+        "Calibrate the camera again");
     return FALSE;
   }
-
-  /* Within the view the model is followed wherever it leads, as OpenCV follows it. */
-  double x = (fabs (view.cx - c.width / 2.0) + c.width / 2.0 + 1) / view.fx;
-  double y = (fabs (view.cy - c.height / 2.0) + c.height / 2.0 + 1) / view.fy;
-
-  *lens = (CuvLens){ c, view, fmax (turning_point (&c), x * x + y * y) };
+  *lens = result;
   return TRUE;
 }
 
 CuvMatrix
 cuv_lens_rays (const CuvLens *lens)
 {
-  const CuvCamera *view = &lens->view;
-
-  return cuv_matrix_scaling (
-      1 / view->fx, 1 / view->fy, -view->cx / view->fx, -view->cy / view->fy);
+  return cuv_matrix_inverse (lens->view);
 }
 
-CuvPoint
-cuv_lens_undistort (const CuvLens *lens, CuvPoint pixel)
+gboolean
+cuv_lens_undistort (const CuvLens *lens, CuvPoint *pixel)
 {
-  CuvPoint ray = pixel_ray (&lens->calibration, pixel.x, pixel.y, EXACT_STEPS);
-
-  return (CuvPoint){ ray.x * lens->view.fx + lens->view.cx, ray.y * lens->view.fy + lens->view.cy };
+  *pixel = exact_ray (lens, normalise (&lens->calibration.camera, pixel->x, pixel->y));
+  return cuv_matrix_apply (lens->view, pixel);
 }

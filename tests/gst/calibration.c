@@ -211,8 +211,8 @@ test_other_sizes (void)
   CuvLens lens;
 
   g_assert_true (cuv_lens_init (&lens, &c, &half, -1, NULL));
-  g_assert_cmpfloat (lens.view.fx, ==, 260.25);
-  g_assert_cmpfloat (lens.view.cx, ==, 158.875);
+  g_assert_cmpfloat (lens.view.m[0][0], ==, 260.25);
+  g_assert_cmpfloat (lens.view.m[0][2], ==, 158.875);
 
   cuv_lens_init (&lens, &c, &wide, -1, &aspect);
   assert_message (aspect, "*640x480*854x480*");

@@ -103,8 +103,8 @@ distort (const CuvLens *lens, CuvPoint pixel)
 {
   const CuvCamera *camera = &lens->calibration.camera;
   const double *k = lens->calibration.k;
-  double x = (pixel.x - lens->view.cx) / lens->view.fx;
-  double y = (pixel.y - lens->view.cy) / lens->view.fy, r = hypot (x, y), t = atan (r);
+  double x = (pixel.x - lens->view.m[0][2]) / lens->view.m[0][0];
+  double y = (pixel.y - lens->view.m[1][2]) / lens->view.m[1][1], r = hypot (x, y), t = atan (r);
   CuvPoint p;
 
   if (lens->calibration.model == CUV_LENS_FISHEYE) {
@@ -396,6 +396,22 @@ test_flow_lens_and_matrix (void)
   }
 }
 
+static void
+test_undistorted_points (void)
+{
+  CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_GRAY8, 640, 480);
+
+  for (int i = 0; i < 2 * 25; i++) {
+    CuvLens lens = make_lens (i < 25 ? CUV_LENS_STANDARD : CUV_LENS_FISHEYE, &desc);
+    int column = i % 5, row = i / 5 % 5;
+    CuvPoint pixel = { column * 160, row * 120 }, p = pixel;
+
+    g_assert_true (cuv_lens_undistort (&lens, &p));
+    p = distort (&lens, p);
+    g_assert_cmpfloat (hypot (p.x - pixel.x, p.y - pixel.y), <, 0.01);
+  }
+}
+
 /* A warped picture of one coordinate tells where each pixel was read. */
 static void
 test_lens_positions_at_4k (void)
@@ -515,6 +531,7 @@ main (int argc, char **argv)
   g_test_add_func ("/far-away", test_far_away);
   g_test_add_func ("/float-specials", test_float_specials);
   g_test_add_func ("/flow-lens-and-matrix", test_flow_lens_and_matrix);
+  g_test_add_func ("/undistorted-points", test_undistorted_points);
   g_test_add_func ("/lens-positions-at-4k", test_lens_positions_at_4k);
   g_test_add_func ("/unknown-flow", test_unknown_flow);
   g_test_add_func ("/lens-has-no-ghost", test_lens_has_no_ghost);
