@@ -9,7 +9,16 @@ if yaml_archive.found() and cc.links('#include <yaml.h>\nvoid *use = yaml_parser
 endif
 
 calibration_dep = declare_dependency(dependencies: yaml_dep,
-  link_with: static_library('calibration', 'warp/calibration.c', 'warp/document.c',
+  link_with: static_library('calibration',
+    'warp/calibration.c',
+    'warp/document.c',
+    'warp/node.c',
+    'warp/readers/description.c',
+    'warp/readers/gyroflow.c',
+    'warp/readers/kalibr.c',
+    'warp/readers/opencv.c',
+    'warp/readers/orb-slam.c',
+    'warp/readers/ost.c',
     dependencies: [private_dep, yaml_dep], gnu_symbol_visibility: 'hidden'))
 
 plugin = shared_module('gstcudavision',

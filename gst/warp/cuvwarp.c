@@ -26,6 +26,7 @@ typedef struct {
   CuvBorder border;
   guint border_color;
   CuvLensModel lens_model;
+  gboolean rectify;
   double alpha;
 } Settings;
 
@@ -35,6 +36,7 @@ struct _CuvWarpFilter {
   /* Under the object lock. */
   Settings settings;
   char *calibration_file;
+  char *camera;
 
   CuvWarp *warp;
   CuvCalibration calibration; /* of the model CUV_LENS_NONE if there is no file */
@@ -97,20 +99,40 @@ cuv_warp_filter_release (CuvFilter *filter)
 }
 
 static gboolean
+read_calibration (CuvWarpFilter *self, GError **error)
+{
+  g_autoptr (GPtrArray) warnings = g_ptr_array_new_with_free_func (g_free);
+
+  GST_OBJECT_LOCK (self);
+  g_autofree char *path = g_strdup (self->calibration_file);
+  g_autofree char *camera = g_strdup (self->camera);
+  Settings s = self->settings;
+  GST_OBJECT_UNLOCK (self);
+
+  CuvCalibrationOptions options = { camera, s.lens_model, s.rectify };
+  GST_DEBUG_OBJECT (
+      self, "calibration file: %s, camera: %s", GST_STR_NULL (path), GST_STR_NULL (camera));
+  self->calibration = (CuvCalibration){ CUV_LENS_NONE };
+  self->lens_alpha = NAN;
+  if (path && *path && !cuv_calibration_read (path, &options, &self->calibration, warnings, error))
+    return FALSE;
+
+  if (self->calibration.rectify && s.alpha >= 0)
+    g_ptr_array_add (warnings,
+        g_strdup ("With rectify=true the calibration gives the view, so alpha is ignored. "
+                  "Zoom with scale instead"));
+  for (guint i = 0; i < warnings->len; i++)
+    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS, ("%s", (char *) warnings->pdata[i]), (NULL));
+  return TRUE;
+}
+
+static gboolean
 cuv_warp_filter_configure (CuvFilter *filter)
 {
   CuvWarpFilter *self = CUV_WARP_FILTER (filter);
   g_autoptr (GError) error = NULL;
 
-  GST_OBJECT_LOCK (self);
-  g_autofree char *path = g_strdup (self->calibration_file);
-  CuvLensModel model = self->settings.lens_model;
-  GST_OBJECT_UNLOCK (self);
-
-  GST_DEBUG_OBJECT (self, "calibration file: %s", GST_STR_NULL (path));
-  self->calibration.model = CUV_LENS_NONE;
-  self->lens_alpha = NAN;
-  if (path && *path && !cuv_calibration_read (path, model, &self->calibration, &error))
+  if (!read_calibration (self, &error))
     return CUV_FILTER_ERROR (self, error);
 
   cuv_warp_filter_release (filter);
@@ -181,7 +203,8 @@ cuv_warp_filter_set_property (GObject *object, guint id, const GValue *value, GP
   GST_OBJECT_UNLOCK (self);
 
   /* Even for the same name: the file may have changed. */
-  if (field == &self->calibration_file || field == &self->settings.lens_model)
+  if (field == &self->calibration_file || field == &self->camera ||
+      field == &self->settings.lens_model || field == &self->settings.rectify)
     cuv_filter_request_configure (CUV_FILTER (self));
 }
 
@@ -202,6 +225,7 @@ static void
 cuv_warp_filter_finalize (GObject *object)
 {
   g_free (CUV_WARP_FILTER (object)->calibration_file);
+  g_free (CUV_WARP_FILTER (object)->camera);
   G_OBJECT_CLASS (cuv_warp_filter_parent_class)->finalize (object);
 }
 
@@ -286,7 +310,14 @@ install_properties (GObjectClass *klass)
           G_MAXUINT32, CUV_WARP_BLACK, live));
   CUV_INSTALL_PROPERTY (klass, CuvWarpFilter, calibration_file,
       g_param_spec_string ("calibration-file", "Calibration file",
-          "Undistort with this OpenCV (YAML, XML, JSON) or ROS calibration", NULL, settable));
+          "Undistort with this calibration from OpenCV, ROS, Kalibr, EuRoC, ORB-SLAM or Gyroflow",
+          NULL, settable));
+  CUV_INSTALL_PROPERTY (klass, CuvWarpFilter, camera,
+      g_param_spec_string ("camera", "Camera",
+          "Which camera of the calibration file to use, if it has several", NULL, settable));
+  CUV_INSTALL_PROPERTY (klass, CuvWarpFilter, settings.rectify,
+      g_param_spec_boolean ("rectify", "Rectify",
+          "Apply the calibration's R and P matrices, as ROS's image_proc does", FALSE, settable));
   CUV_INSTALL_PROPERTY (klass, CuvWarpFilter, settings.lens_model,
       g_param_spec_enum ("lens-model", "Lens model", "What the calibration's coefficients mean",
           g_enum_register_static ("CuvWarpLensModel", lens_models), CUV_LENS_NONE, settable));

@@ -6,34 +6,14 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "gst/warp/readers/ost.h"
+
 /* Room for a calibration that also lists the corners of some hundred chessboards. */
 #define MAX_MEGABYTES 4
 #define MAX_DEPTH 32
 
 #define SPACE " \r\n"
 #define FAIL(...) g_set_error (error, CUV_ERROR, CUV_ERROR_SETTINGS, __VA_ARGS__)
-
-static CuvNode *
-node_new (CuvNode *parent, const char *name, int line)
-{
-  CuvNode *node = g_new (CuvNode, 1);
-
-  *node = (CuvNode){ g_strdup (name), line,
-    g_ptr_array_new_with_free_func ((GDestroyNotify) cuv_node_free),
-    g_ptr_array_new_with_free_func (g_free) };
-  if (parent)
-    g_ptr_array_add (parent->children, node);
-  return node;
-}
-
-void
-cuv_node_free (CuvNode *node)
-{
-  g_free (node->name);
-  g_ptr_array_unref (node->children);
-  g_ptr_array_unref (node->words);
-  g_free (node);
-}
 
 /* The collections, or elements, that are open. */
 typedef struct {
@@ -52,6 +32,7 @@ push (Stack *stack, CuvNode *node, gboolean is_mapping, int line, GError **error
     FAIL ("line %d is nested more than %d deep", line, MAX_DEPTH - 1);
     return FALSE;
   }
+  node->n_items += is_mapping;
   stack->top++;
   stack->levels[stack->top].node = node;
   stack->levels[stack->top].is_mapping = is_mapping;
@@ -63,14 +44,15 @@ static gboolean
 add_yaml_event (Stack *stack, const yaml_event_t *event, GError **error)
 {
   CuvNode *node = stack->levels[stack->top].node, **key = &stack->levels[stack->top].key;
-  const char *text = event->type == YAML_SCALAR_EVENT ? (char *) event->data.scalar.value : "*";
+  const char *text =
+      event->type == YAML_SCALAR_EVENT ? (char *) event->data.scalar.value : CUV_NODE_ALIAS;
   int line = (int) event->start_mark.line + 1;
 
   switch (event->type) {
     case YAML_SCALAR_EVENT:
     case YAML_ALIAS_EVENT:
       if (stack->levels[stack->top].is_mapping && !*key)
-        *key = node_new (node, text, line);
+        *key = cuv_node_new (node, text, line);
       else
         g_ptr_array_add ((*key ? (CuvNode *) g_steal_pointer (key) : node)->words, g_strdup (text));
       return TRUE;
@@ -88,6 +70,29 @@ add_yaml_event (Stack *stack, const yaml_event_t *event, GError **error)
   }
 }
 
+/* libyaml's own messages are in the terms of its grammar. */
+static void
+explain_yaml_error (const yaml_parser_t *parser, GError **error)
+{
+  const char *context = parser->context ? parser->context : "";
+  size_t line = parser->problem_mark.line + 1, start = parser->context_mark.line + 1;
+
+  if (parser->error == YAML_READER_ERROR)
+    FAIL ("it is not text: there is a control character at byte %zu", parser->problem_offset);
+  else if (strstr (context, "flow sequence"))
+    FAIL ("line %zu: a comma or the closing ] is missing in the list from line %zu", line, start);
+  else if (strstr (context, "flow mapping"))
+    FAIL (
+        "line %zu: a comma or the closing } is missing in the section from line %zu", line, start);
+  else if (strstr (context, "flow node"))
+    FAIL ("line %zu: a value is missing, or the file is cut short", line);
+  else if (strstr (context, "quoted scalar"))
+    FAIL ("line %zu: the text in quotes is not closed, or has a \\ that should be \\\\", start);
+  else
+    FAIL ("line %zu is not a \"key: value\" that lines up with the keys round it. %s",
+        strstr (context, "simple key") ? start : line, CUV_DOCUMENT_KINDS);
+}
+
 static gboolean
 parse_yaml (Stack *stack, const char *text, GError **error)
 {
@@ -102,13 +107,8 @@ parse_yaml (Stack *stack, const char *text, GError **error)
     yaml_event_delete (&event);
   }
 
-  if (parser.error == YAML_READER_ERROR)
-    FAIL ("it is not text: there is a control character at byte %zu", parser.problem_offset);
-  else if (parser.error && parser.context)
-    FAIL ("line %zu: %s %s from line %zu", parser.problem_mark.line + 1, parser.problem,
-        parser.context, parser.context_mark.line + 1);
-  else if (parser.error)
-    FAIL ("line %zu: %s", parser.problem_mark.line + 1, parser.problem);
+  if (parser.error)
+    explain_yaml_error (&parser, error);
   yaml_parser_delete (&parser);
   return ok;
 }
@@ -121,9 +121,12 @@ start_element (GMarkupParseContext *context, const char *name, const char **attr
   CuvNode *parent = stack->levels[stack->top].node;
   int line;
 
-  /* OpenCV names the items of a list "_". */
+  /* OpenCV names the items of a list "_", and wraps the file in an element that says nothing. */
+  gboolean is_item = g_str_equal (name, "_");
+  gboolean is_nameless = is_item || g_str_equal (name, "opencv_storage");
+
   g_markup_parse_context_get_position (context, &line, NULL);
-  push (stack, g_str_equal (name, "_") ? parent : node_new (parent, name, line), TRUE, line, error);
+  push (stack, is_nameless ? parent : cuv_node_new (parent, name, line), is_item, line, error);
 }
 
 static void
@@ -155,7 +158,20 @@ parse_xml (Stack *stack, const char *text, GError **error)
   if (g_markup_parse_context_parse (context, text, -1, &problem) &&
       g_markup_parse_context_end_parse (context, &problem))
     return TRUE;
-  FAIL ("%s", problem->message);
+  if (problem->domain == CUV_ERROR) {
+    FAIL ("%s", problem->message);
+    return FALSE;
+  }
+
+  const CuvNode *open = stack->levels[stack->top].node;
+  int line;
+
+  g_markup_parse_context_get_position (context, &line, NULL);
+  if (open->parent)
+    FAIL ("line %d: the XML is damaged or cut short, inside the <%.40s> from line %d", line,
+        open->name, open->line);
+  else
+    FAIL ("line %d: the XML is damaged or cut short", line);
   return FALSE;
 }
 
@@ -180,6 +196,26 @@ blank_what_is_not_yaml (char *text)
         (strncmp (p, "%YAML", 5) == 0 || strncmp (p, "%TAG", 4) == 0 || strncmp (p, "//", 2) == 0))
       memset (p, ' ', strcspn (p, "\r\n"));
   }
+}
+
+/* OpenCV needs no space after a key's colon, and ORB-SLAM's settings rely on that. */
+static char *
+add_spaces_after_keys (const char *text)
+{
+  GString *result = g_string_new (NULL);
+
+  while (*text) {
+    const char *key = text + strspn (text, SPACE);
+    const char *end = key + strspn (key, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.");
+    gboolean is_tight = g_ascii_isalpha (*key) && *end == ':' && !strchr (SPACE "/\\:", end[1]);
+
+    end += is_tight;
+    g_string_append_len (result, text, end - text);
+    g_string_append (result, is_tight ? " " : "");
+    text = end + strcspn (end, "\r\n");
+    g_string_append_len (result, end, text - end);
+  }
+  return g_string_free (result, FALSE);
 }
 
 /* Editors indent with tabs, and web pages with no-break spaces. YAML takes neither for a space. */
@@ -228,7 +264,7 @@ read_text (const char *path, GError **error)
   else if (!g_file_get_contents (path, &bytes, &size, &problem))
     FAIL ("%s", problem->message);
   else if (!(text = decode (bytes, size)))
-    FAIL ("it is not text. Save it as YAML, XML or JSON, uncompressed");
+    FAIL ("it is not text. Unpack it if it is an archive, or else save it as YAML, XML or JSON");
   return text;
 }
 
@@ -236,7 +272,7 @@ CuvNode *
 cuv_document_read (const char *path, GError **error)
 {
   g_autofree char *text = read_text (path, error);
-  g_autoptr (CuvNode) root = node_new (NULL, "", 1);
+  g_autoptr (CuvNode) root = cuv_node_new (NULL, "", 1);
   Stack stack = { { { root } } };
 
   if (!text)
@@ -247,8 +283,14 @@ cuv_document_read (const char *path, GError **error)
   if (text[strspn (text, SPACE)] == '<')
     return parse_xml (&stack, text, error) ? g_steal_pointer (&root) : NULL;
 
+  if (cuv_ost_recognise (text)) {
+    cuv_ost_parse (root, text);
+    return g_steal_pointer (&root);
+  }
+
   blank_what_is_not_yaml (text);
-  if (parse_yaml (&stack, text, error))
+  g_autofree char *yaml = add_spaces_after_keys (text);
+  if (parse_yaml (&stack, yaml, error))
     return g_steal_pointer (&root);
   if (has_tabs)
     g_prefix_error (error, "with each tab taken for one space, ");

@@ -1,24 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* YAML, JSON and XML files, as one kind of tree. */
+/* YAML, JSON, XML and ROS's ost.txt, as one kind of tree. */
 #pragma once
 
-#include "common/device/device.h"
+#include "gst/warp/node.h"
 
 G_BEGIN_DECLS
 
-/* A key or element, and what it holds. Lists leave no trace: [[1, 2], [3]] is three words. */
-typedef struct {
-  char *name;
-  int line;
-  GPtrArray *children; /* CuvNode */
-  GPtrArray *words; /* char * */
-} CuvNode;
+/* For the message about a file that is none of them. */
+#define CUV_DOCUMENT_KINDS \
+  "The files that can be read are OpenCV's YAML, XML and JSON, ROS's YAML and ost.txt, Kalibr's " \
+  "camchain.yaml, EuRoC's sensor.yaml, ORB-SLAM's settings and Gyroflow's lens profiles"
 
 /* Goes by the content, not the file's name. Errors give the line, but not the file. */
 CuvNode *cuv_document_read (const char *path, GError **error);
-
-void cuv_node_free (CuvNode *node);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvNode, cuv_node_free)
 
 G_END_DECLS

@@ -23,22 +23,32 @@ check_lens (const CuvCalibration *calibration, double alpha)
   g_assert_true (lens.max_r2 > 0);
 }
 
-int
-LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
+static void
+check_file (const char *path, CuvCalibrationOptions options)
 {
+  g_autoptr (GPtrArray) warnings = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GError) error = NULL;
-  int fd = memfd_create ("calibration", 0);
-  g_autofree char *path = g_strdup_printf ("/proc/self/fd/%d", fd);
   CuvCalibration calibration;
 
-  g_assert_cmpint (write (fd, data, size), ==, size);
-  if (cuv_calibration_read (path, CUV_LENS_NONE, &calibration, &error)) {
+  if (cuv_calibration_read (path, &options, &calibration, warnings, &error)) {
     check_lens (&calibration, -1);
     check_lens (&calibration, 0.5);
   } else {
     fuzz_check_refusal (error);
     g_assert_nonnull (strstr (error->message, path));
   }
+  for (guint i = 0; i < warnings->len; i++)
+    g_assert_true (g_utf8_validate (warnings->pdata[i], -1, NULL));
+}
+
+int
+LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
+{
+  int fd = memfd_create ("calibration", 0);
+  g_autofree char *path = g_strdup_printf ("/proc/self/fd/%d", fd);
+
+  g_assert_cmpint (write (fd, data, size), ==, size);
+  check_file (path, (CuvCalibrationOptions){ size % 5 ? NULL : "cam1", size % 3, size % 2 == 1 });
   close (fd);
   return 0;
 }

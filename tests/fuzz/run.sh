@@ -13,7 +13,7 @@ cd "$root"
 seeds=()
 case $target in
   calibration)
-    sources=(gst/warp/{calibration,document}.c kernels/warp/{lens,matrix}.c)
+    sources=(gst/warp/{calibration,document,node,readers/*}.c kernels/warp/{lens,matrix}.c)
     seeds=("$root/tests/calibrations")
     ;;
   geometry) sources=(gst/warp/geometry.c kernels/warp/matrix.c) ;;

@@ -418,7 +418,8 @@ test_calibration_changes_while_playing (void)
   g_autoptr (GstElement) warp = warp_of (h);
   g_autoptr (Picture) last = harness_process (h, in);
   static const char *const steps[][2] = { { "calibration-file", TEST_CALIBRATIONS "/ros.yaml" },
-    { "alpha", "1" }, { "lens-model", "fisheye" }, { "calibration-file", "" } };
+    { "alpha", "1" }, { "rectify", "true" }, { "lens-model", "fisheye" },
+    { "calibration-file", "" } };
 
   for (guint i = 0; i < G_N_ELEMENTS (steps); i++) {
     g_autoptr (Picture) before = last;
@@ -428,6 +429,30 @@ test_calibration_changes_while_playing (void)
     g_assert_cmpfloat (picture_max_difference (before, last), >, 100);
   }
   assert_shifted (in, last, 0, 0);
+}
+
+static void
+test_calibration_warnings (void)
+{
+  static const char *const cases[][2] = { { "", "*ros.yaml*projection_matrix is ignored*" },
+    { "rectify=true alpha=0", "*alpha is ignored*" }, { "rectify=true camera=front", NULL } };
+  g_autoptr (Picture) in = noise (CUV_FORMAT_GRAY8);
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree char *properties =
+        g_strconcat ("calibration-file=\"" TEST_CALIBRATIONS "/ros.yaml\" ", cases[i][0], NULL);
+    g_autoptr (GstHarness) h = warp_new (properties);
+
+    for (int frame = 0; frame < 2; frame++) {
+      g_assert_cmpint (harness_push (h, in), ==, GST_FLOW_OK);
+
+      g_autofree char *warning = harness_pop_message (h, GST_MESSAGE_WARNING);
+      if (frame == 0 && cases[i][1])
+        g_assert_true (warning && g_pattern_match_simple (cases[i][1], warning));
+      else
+        g_assert_null (warning);
+    }
+  }
 }
 
 int
@@ -452,5 +477,6 @@ main (int argc, char **argv)
   g_test_add_func ("/computed-flow-aligns", test_computed_flow_aligns);
   g_test_add_func ("/flow-is-missing", test_flow_is_missing);
   g_test_add_func ("/calibration-changes-while-playing", test_calibration_changes_while_playing);
+  g_test_add_func ("/calibration-warnings", test_calibration_warnings);
   return g_test_run ();
 }

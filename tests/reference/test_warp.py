@@ -44,6 +44,14 @@ def optimal_view(distortion, alpha):
     return cv2.getOptimalNewCameraMatrix(CAMERA, distortion, size, alpha, SIZE)[0]
 
 
+def mirrored(maps, size=SIZE):
+    """Of the pixels that are read inside the input, those where the map turns over."""
+    (x_y, x_x), (y_y, y_x) = (np.gradient(np.float64(axis)) for axis in maps)
+    inside = (maps[0] > 0) & (maps[0] < size[0] - 1) & (maps[1] > 0) & (maps[1] < size[1] - 1)
+    inside = cv2.erode(np.uint8(inside), np.ones((3, 3))) > 0
+    return inside & (x_x * y_y - x_y * y_x < -1e-3)
+
+
 class WarpCase(unittest.TestCase):
     def assert_positions(self, properties, expected, size=SIZE):
         clamped = [np.clip(axis, 0, n - 1) for axis, n in zip(expected, size)]
@@ -98,16 +106,19 @@ class Matrix(WarpCase):
 
 
 class Lens(WarpCase):
-    def save(self, suffix, distortion, **more):
+    def write(self, suffix, keys, flags=0):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         path = str(Path(folder.name, "camera" + suffix))
-        storage = cv2.FileStorage(path, cv2.FILE_STORAGE_WRITE)
-        keys = {"image_width": SIZE[0], "image_height": SIZE[1], "camera_matrix": CAMERA}
-        for key, value in {**keys, "distortion_coefficients": distortion, **more}.items():
+        storage = cv2.FileStorage(path, cv2.FILE_STORAGE_WRITE | flags)
+        for key, value in keys.items():
             storage.write(key, value)
         storage.release()
         return f"calibration-file={path}"
+
+    def save(self, suffix, distortion, **more):
+        keys = {"image_width": SIZE[0], "image_height": SIZE[1], "camera_matrix": CAMERA}
+        return self.write(suffix, {**keys, "distortion_coefficients": distortion, **more})
 
     def test_standard(self):
         rational = np.array([[-0.3, 0.11, 0.002, -0.001, -0.02, 0.04, 0.01, 0.003]])
@@ -145,6 +156,96 @@ class Lens(WarpCase):
         camera = np.array([[3, 0, 1], [0, 3, 1], [0, 0, 1]]) @ CAMERA
         maps = cv2.initUndistortRectifyMap(camera, d, None, PERSPECTIVE @ camera, size, cv2.CV_32F)
         self.assert_positions(f"{self.save('.xml', d)} matrix={array(PERSPECTIVE)}", maps, size)
+
+    def test_other_formats(self):
+        d = np.array([-0.25, 0.125, 0.001, -0.002])
+        arguments = (CAMERA, d, np.eye(3), CAMERA, SIZE, cv2.CV_32F)
+        folder = Path(__file__).resolve().parents[1] / "calibrations"
+        for name in ("camchain.yaml camera=cam1", "euroc.yaml", "ost.txt", "orb-slam.yaml"):
+            with self.subTest(name):
+                maps = cv2.initUndistortRectifyMap(*arguments)
+                self.assert_positions(f"calibration-file={folder}/{name}", maps)
+        maps = cv2.fisheye.initUndistortRectifyMap(*arguments)
+        self.assert_positions(f"calibration-file={folder}/gyroflow.json", maps)
+
+    def test_rectify(self):
+        d = np.array([-0.25, 0.125, 0.001, -0.002])
+        r = cv2.Rodrigues(np.array([0.03, -0.08, 0.02]))[0]
+        p = np.array([[470, 0.5, 335, -52], [0, 480, 236, 0], [0, 0, 1, 0]])
+        half = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25], [0, 0, 1]])
+        for model, module in (("plumb_bob", cv2), ("equidistant", cv2.fisheye)):
+            file = self.save(
+                ".yml", d, distortion_model=model, rectification_matrix=r, projection_matrix=p
+            )
+            for properties, size, (k, turn, view) in (
+                ("", SIZE, (CAMERA, np.eye(3), CAMERA)),
+                ("rectify=true", SIZE, (CAMERA, r, p)),
+                ("rectify=true", (320, 240), (half @ CAMERA, r, half @ p)),
+            ):
+                with self.subTest(model=model, properties=properties, size=size):
+                    maps = module.initUndistortRectifyMap(k, d, turn, view, size, cv2.CV_32F)
+                    self.assert_positions(f"{file} {properties}", maps, size)
+
+    def test_stereo_pair(self):
+        d = np.array([-0.25, 0.125, 0.001, -0.002, 0])
+        turn, shift = np.array([0.02, 0.05, -0.01]), np.array([-0.1, 0.004, 0.002])
+        r1, r2, p1, p2, *_ = cv2.stereoRectify(CAMERA, d, CAMERA, -d / 2, SIZE, turn, shift)
+        keys = {"M1": CAMERA, "D1": d, "R1": r1, "P1": p1}
+        keys.update({"M2": CAMERA, "D2": -d / 2, "R2": r2, "P2": p2})
+        file = self.write(".xml", {**keys, "R": cv2.Rodrigues(turn)[0], "T": shift})
+        for n in "12":
+            maps = cv2.initUndistortRectifyMap(*(keys[k + n] for k in "MDRP"), SIZE, cv2.CV_32F)
+            self.assert_positions(f"{file} camera={n} rectify=true", maps)
+
+    def test_base64_is_named(self):
+        frame = launch.random_frame("GRAY8", 64, 48)
+        for suffix in (".yml", ".xml", ".json"):
+            file = self.write(suffix, {"K": CAMERA}, cv2.FILE_STORAGE_BASE64)
+            line = f"cuvupload ! cudawarp {file} ! cuvdownload"
+            self.assertIn("is saved as base64", launch.error_of(line, "GRAY8", [frame]))
+
+    def wide_lens(self, focal, d, fisheye):
+        camera = np.array([[focal, 0, 316.0], [0, focal, 232], [0, 0, 1]])
+        return camera, self.save(".json", np.array(d), camera_matrix=camera, fisheye_model=fisheye)
+
+    def test_no_view_is_folded(self):
+        for focal, d, fisheye in (
+            (320, [-0.36, 0.15, 0, 0, -0.04], 0),
+            (300, [-0.3, 0, 0.01, -0.01, 0], 0),
+            (300, [0.1, 0, 0, 0, 0, 0.9, 0, 0.1], 0),
+            (420, [-0.2, 0.9, -2.5, 1.0], 1),
+        ):
+            _, file = self.wide_lens(focal, d, fisheye)
+            for alpha in (-1, 0, 0.5, 1):
+                with self.subTest(d=d, alpha=alpha):
+                    maps = positions(f"{file} alpha={alpha}")
+                    self.assertEqual(mirrored(maps).sum(), 0)
+                    self.assertGreater((maps[0] > 0).mean(), 0.98 if alpha == 0 else 0.15)
+
+    def test_opencv_is_followed_up_to_the_fold(self):
+        # r - 0.3 r^3 turns back where r^2 = 1 / 0.9.
+        d = np.array([-0.3, 0, 0, 0, 0])
+        camera, file = self.wide_lens(301, d, 0)
+        maps = cv2.initUndistortRectifyMap(camera, d, None, camera, SIZE, cv2.CV_32F)
+        y, x = np.indices(SIZE[::-1])
+        beyond = np.hypot(x - 316, y - 232) > 301 / np.sqrt(0.9)
+        self.assertGreater(mirrored(maps).mean(), 0.05)
+        self.assert_positions(file, np.where(beyond, 0, maps))
+
+    def test_thin_pole_does_not_end_the_picture(self):
+        # (1 - 4.0001 r^2) / (1 - 4 r^2) is all but 1, except at r = 0.5.
+        d = np.array([-4.0001, 0, 0, 0, 0, -4, 0, 0])
+        camera, file = self.wide_lens(400, d, 0)
+        maps = cv2.initUndistortRectifyMap(camera, d, None, camera, SIZE, cv2.CV_32F)
+        self.assertGreater((np.abs(positions(file) - maps).max(axis=0) < 0.05).mean(), 0.99)
+
+    def test_circular_fisheye(self):
+        _, file = self.wide_lens(150, [0.01, 0.002, -0.003, 0.0002], 1)
+        for alpha in (0, 1):
+            with self.subTest(alpha=alpha):
+                maps = positions(f"{file} alpha={alpha}")
+                self.assertEqual(mirrored(maps).sum(), 0)
+                self.assertTrue(1 < maps[0, 232, 317] - maps[0, 232, 316] < 4)
 
 
 if __name__ == "__main__":
