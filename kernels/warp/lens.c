@@ -263,6 +263,16 @@ find_zooms (const CuvLens *lens, double *outer, double *inner)
   }
 }
 
+static gboolean
+is_usable (const CuvCalibration *c, CuvCamera view, double outer, double inner)
+{
+  double x = view.fx / c->camera.fx, y = view.fy / c->camera.fy;
+
+  return x > outer / 2 && y > outer / 2 && x < 2 * inner && y < 2 * inner &&
+      fabs (view.cx - c->camera.cx) < c->width / 3.0 &&
+      fabs (view.cy - c->camera.cy) < c->height / 3.0;
+}
+
 /* OpenCV takes it that every pixel has a ray ahead of the camera. Where the model turns back within
  * the frame, or sees behind, its view can be anything: then the camera is only zoomed. */
 static CuvCamera
@@ -275,11 +285,10 @@ choose_view (const CuvLens *lens, double alpha)
 
   find_zooms (lens, &outer, &inner);
 
-  double x = view.fx / camera->fx, y = view.fy / camera->fy;
-  gboolean is_in_scale = x > outer / 2 && y > outer / 2 && x < 2 * inner && y < 2 * inner;
-  gboolean is_in_place =
-      fabs (view.cx - camera->cx) < c->width / 3.0 && fabs (view.cy - camera->cy) < c->height / 3.0;
-  if (is_in_scale && is_in_place && !shows_fold (lens, opencv_view (lens, 0)))
+  /* A view may reach past the fold to hold the whole frame, but not on its way to nonsense. */
+  gboolean may_show_fold = !shows_fold (lens, opencv_view (lens, 0)) &&
+      is_usable (c, opencv_view (lens, 1), outer, inner);
+  if (is_usable (c, view, outer, inner) && (may_show_fold || !shows_fold (lens, view)))
     return view;
 
   double zoom = alpha * outer + (1 - alpha) * inner;

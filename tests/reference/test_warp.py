@@ -220,7 +220,7 @@ class Lens(WarpCase):
                 with self.subTest(d=d, alpha=alpha):
                     maps = positions(f"{file} alpha={alpha}")
                     self.assertEqual(mirrored(maps).sum(), 0)
-                    self.assertGreater((maps[0] > 0).mean(), 0.98 if alpha == 0 else 0.15)
+                    self.assertGreater((maps[0] > 0).mean(), 0.98 if alpha == 0 else 0.4)
 
     def test_opencv_is_followed_up_to_the_fold(self):
         # r - 0.3 r^3 turns back where r^2 = 1 / 0.9.
