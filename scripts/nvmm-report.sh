@@ -20,7 +20,7 @@ scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
 fail() { echo "FAILED: $1" && failures=$((failures + 1)); }
-has() { gst-inspect-1.0 --exists "$1"; }
+has() { gst-inspect-1.0 "$1" &>/dev/null; }
 
 # Without a display, OpenGL renders off the screen.
 launch() { timeout 120 "$root/scripts/with-display.sh" gpu gst-launch-1.0 --quiet "$@"; }
@@ -53,7 +53,7 @@ compare() {
 }
 
 describe_machine
-gst-inspect-1.0 cudadilate | grep -q memory:NVMM ||
+[[ $(gst-inspect-1.0 cudadilate) = *memory:NVMM* ]] ||
   fail "NVMM is not offered: the plugin, or NVIDIA's libnvbufsurface, is missing."
 
 converter=nvvidconv

@@ -129,7 +129,8 @@ struct _CuvFilter {
  * @restart: Optional. Forgets earlier frames, because the next does not follow them: after a seek
  *   or another flush, a new stream, a gap or an error. No frame is held any more.
  * @process: Enqueues the work for @input, and finishes any number of outputs. It must not wait for
- *   the device. @input, and every #CuvImage that it is given, are valid until it returns.
+ *   the device. @input is valid until it returns. Every #CuvImage that it is given is valid for
+ *   the work that it enqueues, however late that runs.
  * @generate: Optional, for a subclass that makes many outputs of one input. After each @process it
  *   is called again and again, until it finishes no output or downstream refuses one. Each output
  *   is pushed before the next call, so the pool stays small.

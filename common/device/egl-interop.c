@@ -23,7 +23,7 @@ cuv_egl_image_register (
     CuvDevice *device, void *image, int n_planes, CuvSharedPlanes *planes, GError **error)
 {
   g_autofree CuvEglImage *self = g_new0 (CuvEglImage, 1);
-  CudaEglFrame frame;
+  CudaEglFrame frame = { 0 };
 
   /* A TX2 refuses the read-only flag. */
   self->device = device;
@@ -54,7 +54,7 @@ gboolean
 cuv_mipmap_get_planes (
     CuvDevice *device, void *mipmap, int n_planes, CuvSharedPlanes *planes, GError **error)
 {
-  CUarray level;
+  CUarray level = NULL;
 
   if (!DRIVER_HAS (cuArrayGetPlane, error) ||
       !CUV_CUDA (device, error, cuMipmappedArrayGetLevel, &level, mipmap, 0))

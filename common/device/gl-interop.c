@@ -35,13 +35,13 @@ cuv_device_runs_gl (CuvDevice *device, GError **reason)
 }
 
 CuvTexture *
-cuv_texture_register (CuvDevice *device, guint name, GError **error)
+cuv_texture_register (CuvDevice *device, guint name, gboolean is_write_only, GError **error)
 {
   g_autofree CuvTexture *texture = g_new0 (CuvTexture, 1);
 
   texture->device = device;
-  if (!CUV_CUDA (
-          device, error, cuGraphicsGLRegisterImage, &texture->resource, name, GL_TEXTURE_2D, 0))
+  if (!CUV_CUDA (device, error, cuGraphicsGLRegisterImage, &texture->resource, name, GL_TEXTURE_2D,
+          is_write_only ? CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD : 0))
     return NULL;
   return g_steal_pointer (&texture);
 }
@@ -59,7 +59,7 @@ cuv_textures_copy (
 {
   const int n_planes = image->desc.format->n_planes;
   CUgraphicsResource resources[CUV_MAX_PLANES];
-  CUarray array;
+  CUarray array = NULL;
 
   for (int p = 0; p < n_planes; p++)
     resources[p] = textures[p]->resource;

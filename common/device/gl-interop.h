@@ -12,7 +12,8 @@ typedef struct CuvTexture CuvTexture;
 gboolean cuv_device_runs_gl (CuvDevice *device, GError **reason);
 
 /* Registers the GL_TEXTURE_2D @name. This is slow: do it once for each texture. */
-CuvTexture *cuv_texture_register (CuvDevice *device, guint name, GError **error);
+CuvTexture *cuv_texture_register (
+    CuvDevice *device, guint name, gboolean is_write_only, GError **error);
 void cuv_texture_unregister (CuvTexture *texture);
 
 /* Enqueues a copy of each plane of @image to its texture if it @writes, and otherwise from there.

@@ -83,19 +83,14 @@ set_kind (CuvExport *self, const CuvMemoryKind *kind)
 gboolean
 cuv_export_prepare (CuvExport *self, GError **error)
 {
-  const CuvMemoryKind *usual = NULL;
   GError *failure = NULL;
 
   if (!self->is_stale)
     return TRUE;
 
   CUV_FOR_EACH_KIND (kind) {
-    if (g_strcmp0 (kind->feature, self->info.feature) != 0)
+    if (!kind->context_type || g_strcmp0 (kind->feature, self->info.feature) != 0)
       continue;
-    if (!kind->context_type) {
-      usual = kind;
-      continue;
-    }
 
     g_autoptr (GstContext) consumer = cuv_selection_find_consumer (self->pad, kind->context_type);
     if (!consumer)
@@ -113,7 +108,7 @@ cuv_export_prepare (CuvExport *self, GError **error)
     }
   }
 
-  set_kind (self, usual);
+  set_kind (self, cuv_feature_kind (self->info.feature));
   self->is_stale = FALSE;
   return TRUE;
 }
@@ -156,9 +151,11 @@ cuv_export_can_push (
   if (self->kind->context_type)
     return cuv_buffer_kind (buffer, info) == self->kind;
 
-  /* CUDA caps do not say which device a buffer is on, nor even that it is on one. */
+  /* CUDA caps do not say which device a buffer is on, nor even that it is on one. A crop is
+   * applied here, because it is we who have said that we can. */
   if (self->info.on_device)
     return cuv_buffer_device (buffer, info) == cuv_stream_device (self->stream) &&
+        !gst_buffer_get_video_crop_meta (buffer) &&
         (same_feature || (may_be_mapped && is_mapped_for_kernels (buffer, info)));
 
   return same_feature &&

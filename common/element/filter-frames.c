@@ -158,13 +158,12 @@ read_flow (
 
   *flow = (CuvImage){ info.desc };
   if (!meta || !cuv_flow_meta_has_size (meta, desc->width, desc->height)) {
-    if (may_lack_flow (self, frame))
+    if (!meta && may_lack_flow (self, frame))
       return TRUE;
     g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
         "The frames carry no flow. Put cudaflowtvl1 before this element, and after any that drops "
         "flow: one that scales, crops, flips or warps the picture (cuvconvert, cudawarp, "
-        "cudastabilize, videoscale, videocrop, videoflip), or that makes new frames of it (a "
-        "mixer, a codec)");
+        "cudastabilize, videoscale, videocrop, videoflip), or a mixer");
     return FALSE;
   }
 

@@ -174,7 +174,8 @@ cuv_filter_propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, 
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
 
   /* videocrop takes any memory, but can crop only system memory itself. */
-  if (priv->in_info.on_device && !goes_on)
+  if (priv->in_info.on_device &&
+      !gst_query_find_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL))
     gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
 
   /* Frames that are not uploaded here may as well be in downstream's own pool. */

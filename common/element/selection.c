@@ -121,7 +121,7 @@ find_device (const CuvSelection *self, Grounds *grounds, GError **error)
     now.device = find_peers_device (now.element->sinkpad);
     if (!now.device)
       now.device = find_peers_device (now.element->srcpad);
-    reason = now.device ? "a neighbour uses it" : "it is the default";
+    reason = now.device ? "a neighbour uses it" : "it is the default, or CUV_BACKEND names it";
   }
 
   if (grounds)

@@ -64,6 +64,7 @@ recognize (GstMemory *memory, const CuvFrameInfo *info)
 typedef struct {
   GstGLContext *context;
   CuvDevice *device;
+  gboolean is_write_only; /* then OpenGL need not hand its pixels over */
   CuvTexture *texture;
   GError *refusal; /* why there is no texture */
 } Registration;
@@ -88,19 +89,19 @@ registration_free (gpointer data)
 
 /* In the memory's OpenGL thread, which is thus the only one to touch its registration. */
 static const Registration *
-get_registration (GstGLMemory *memory, CuvDevice *device)
+get_registration (GstGLMemory *memory, CuvDevice *device, gboolean writes)
 {
   GQuark key = g_quark_from_static_string ("cuv-gl-registration");
   Registration *self = gst_mini_object_get_qdata (GST_MINI_OBJECT (memory), key);
 
-  if (self && self->device == device)
+  if (self && self->device == device && (writes || !self->is_write_only))
     return self;
 
   self = g_new (Registration, 1);
-  *self = (Registration){ gst_object_ref (memory->mem.context), device };
+  *self = (Registration){ gst_object_ref (memory->mem.context), device, writes };
   gst_mini_object_set_qdata (GST_MINI_OBJECT (memory), key, self, registration_free);
   if (cuv_device_runs_gl (device, &self->refusal))
-    self->texture = cuv_texture_register (device, memory->tex_id, &self->refusal);
+    self->texture = cuv_texture_register (device, memory->tex_id, writes, &self->refusal);
   return self;
 }
 
@@ -126,7 +127,7 @@ copy_in_gl (GstGLContext *context, gpointer data)
   for (int p = 0; p < n_planes; p++) {
     GstMemory *memory = gst_buffer_peek_memory (self->buffer, p);
     const Registration *known =
-        get_registration ((GstGLMemory *) memory, cuv_stream_device (self->stream));
+        get_registration ((GstGLMemory *) memory, cuv_stream_device (self->stream), writes);
     GstMapInfo map;
 
     if (!(textures[p] = known->texture)) {

@@ -227,7 +227,7 @@ apply_crop (const CuvImageDesc *desc, const GstVideoCropMeta *crop, const GstVid
   if (!ok)
     g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
         "A buffer's crop meta (%ux%u at %u,%u) is not a %dx%d part of its %s frame that starts on "
-        "a chroma sample. Have its producer crop the pixels%s",
+        "a chroma sample. Have its producer crop the pixels, as videocrop does after cuvdownload%s",
         crop->width, crop->height, crop->x, crop->y, desc->width, desc->height, desc->format->name,
         frame ? "" : ", or describe the whole frame in a GstVideoMeta");
   return ok;

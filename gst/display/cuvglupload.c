@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The first half of cudaglsink: converts video to RGBA, which the base class puts in a texture. */
+#include "common/memory/queue.h"
 #include "gst/elements.h"
 #include "kernels/convert/convert.h"
 
@@ -63,6 +64,7 @@ cuv_gl_upload_class_init (CuvGLUploadClass *klass)
       "Filter/Video/Hardware", "Writes video into OpenGL textures", CUV_AUTHOR);
 
   filter_class->flags = CUV_FILTER_CONVERTS;
+  filter_class->pool_buffers = CUV_POOL_FEWEST_BUFFERS; /* glimagesink asks for as many again */
   filter_class->output_memory = "memory:GLMemory";
   filter_class->transform_caps = cuv_gl_upload_transform_caps;
   filter_class->configure = cuv_gl_upload_configure;

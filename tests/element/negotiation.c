@@ -219,9 +219,15 @@ test_nobody_reads_uncached_memory (void)
 static void
 test_videocrop_between_filters (void)
 {
-  if (!skip_without ("videocrop"))
-    assert_same_output ("cudadilate ! videocrop left=2 top=4 ! " FLOW " ! cudaerode",
-        "cudadilate ! video/x-raw ! videocrop left=2 top=4 ! cudaerode");
+  if (skip_without ("videocrop"))
+    return;
+
+  assert_same_output ("cudadilate ! videocrop left=2 top=4 ! " FLOW " ! cudaerode",
+      "cudadilate ! video/x-raw ! videocrop left=2 top=4 ! cudaerode");
+  assert_same_output ("cudadilate ! videocrop left=2 top=4 ! " FLOW,
+      "cudadilate ! video/x-raw ! videocrop left=2 top=4");
+  pipeline_assert_fails (
+      SOURCE " ! " FLOW " ! videocrop right=8 ! cudaflowenc ! fakesink", "*drops flow*videocrop*");
 }
 
 static void

@@ -59,6 +59,16 @@ test_in (void)
   }
 }
 
+static void
+test_our_textures_are_read_back_in (void)
+{
+  g_autofree char *actual = pipeline_output (
+      SOURCE " ! cudadilate %s ! " GL " ! cudaerode ! video/x-raw" SINK, "NV12", on_gl_device ());
+  g_autofree char *expected = pipeline_output (SOURCE " ! cudadilate ! cudaerode" SINK, "NV12");
+
+  g_assert_cmpstr (actual, ==, expected);
+}
+
 /* Every frame differs, and OpenGL draws it: a missing wait would show as an earlier one. */
 static void
 test_drawn_frames_are_not_stale (void)
@@ -133,6 +143,7 @@ main (int argc, char **argv)
 
   g_test_add_func ("/out", test_out);
   g_test_add_func ("/in", test_in);
+  g_test_add_func ("/our-textures-are-read-back-in", test_our_textures_are_read_back_in);
   g_test_add_func ("/drawn-frames-are-not-stale", test_drawn_frames_are_not_stale);
   g_test_add_func ("/a-consumer-of-rgba-alone", test_a_consumer_of_rgba_alone);
   g_test_add_func ("/upstreams-elements-link-directly", test_upstreams_elements_link_directly);

@@ -61,7 +61,8 @@ enter_primary_context (void)
 {
   CUcontext context;
 
-  g_assert_cmpint (cuInit (0) || cuDevicePrimaryCtxRetain (&context, 0), ==, 0);
+  g_assert_cmpint (cuInit (0), ==, 0);
+  g_assert_cmpint (cuDevicePrimaryCtxRetain (&context, 0), ==, 0);
   cuCtxPushCurrent (context);
 }
 
@@ -182,7 +183,7 @@ NvBufSurfaceMapEglImage (void *surface, int index)
 {
   DoubleSurface *self = owner_of (surface);
 
-  if (IS_NEW || !self || !g_strcmp0 (g_getenv ("DISPLAY"), "localhost:10.0"))
+  if (!self || IS_NEW || !g_strcmp0 (g_getenv ("DISPLAY"), "localhost:10.0"))
     return -1;
   g_assert_null (EGL_IMAGE (surface));
   EGL_IMAGE (surface) = &self->pixels;
@@ -221,7 +222,7 @@ NvBufSurfaceMapCudaBuffer (void *surface, int index)
 {
   DoubleSurface *self = owner_of (surface);
 
-  if (!JETPACK || !self)
+  if (!self || !JETPACK)
     return -1;
   g_assert_null (CUDA_BUFFER (surface));
   CUDA_BUFFER (surface) = g_malloc0 (96);

@@ -26,6 +26,7 @@ struct CUgraphicsResource_st {
   StandinImage image;
   struct CUarray_st array;
   guint texture, format;
+  gboolean discards;
   int width, height;
 };
 

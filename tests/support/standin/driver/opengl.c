@@ -82,6 +82,7 @@ cuGraphicsGLRegisterImage (CUgraphicsResource *out, guint texture, guint target,
 
   self->context = current_context ();
   self->texture = texture;
+  self->discards = flags == CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD;
   gl.BindTexture (GL_TEXTURE_2D, texture);
   gl.GetTexLevelParameteriv (GL_TEXTURE_2D, 0, GL_TEXTURE_WIDTH, &self->width);
   gl.GetTexLevelParameteriv (GL_TEXTURE_2D, 0, GL_TEXTURE_HEIGHT, &self->height);
@@ -121,6 +122,10 @@ cuGraphicsMapResources (guint count, CUgraphicsResource *resources, CUstream str
 
     TRY (check_resource (self, FALSE));
     self->array.is_mapped = TRUE;
+    if (self->discards) {
+      memset (self->array.texels, 0, self->array.pitch * self->height);
+      continue;
+    }
     gl.BindTexture (GL_TEXTURE_2D, self->texture);
     gl.GetTexImage (GL_TEXTURE_2D, 0, self->format, GL_UNSIGNED_BYTE, self->array.texels);
     gl.BindTexture (GL_TEXTURE_2D, 0);
