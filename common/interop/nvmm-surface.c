@@ -47,15 +47,7 @@ static const ColorFormat color_formats[] = {
   { CUV_FORMAT_GRAY16_LE, 92, NONE },
 };
 
-static G_GNUC_PRINTF (2, 3) gboolean refuse (GError **error, const char *format, ...)
-{
-  va_list args;
-
-  va_start (args, format);
-  g_propagate_error (error, g_error_new_valist (CUV_ERROR, CUV_ERROR_BAD_FRAME, format, args));
-  va_end (args);
-  return FALSE;
-}
+#define REFUSE(error, ...) (g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME, __VA_ARGS__), FALSE)
 
 #define CONVERT_FIRST "Put nvvideoconvert or nvvidconv before this element"
 
@@ -67,7 +59,7 @@ describe_record (NvmmDescription *self, void *record, GError **error)
 
   if (nvmm_library ()->ExtractFdFromNvBuffer (record, &fd) != 0 ||
       nvmm_library ()->NvBufferGetParams (fd, &params) != 0)
-    return refuse (error, "nvbuf_utils does not know an NVMM buffer's record. " CONVERT_FIRST);
+    return REFUSE (error, "nvbuf_utils does not know an NVMM buffer's record. " CONVERT_FIRST);
 
   *self = (NvmmDescription){ .fd = fd,
     .memory_type = NV_MEMORY_SURFACE_ARRAY,
@@ -84,23 +76,23 @@ describe_surface (
   const NvSurfaceParams *first = surface->list;
   const guint32 type = surface->memory_type ?: NV_MEMORY_SURFACE_ARRAY;
 
-  if (surface->batch_size == 0 || (guintptr) first % G_ALIGNOF (NvSurfaceParams) != 0 ||
+  if (surface->batch_size == 0 || (guintptr) first % _Alignof (NvSurfaceParams) != 0 ||
       !((known && known->list == first) || cuv_host_can_read (first, sizeof *first)))
-    return refuse (error,
+    return REFUSE (error,
         "An NVMM buffer has the size of an NvBufSurface, but lists no surface. "
         "Check that its producer really makes NVMM");
 
   /* Some producers leave the number of filled surfaces at zero. */
   if ((surface->n_filled ?: surface->batch_size) > 1)
-    return refuse (error,
+    return REFUSE (error,
         "An NVMM buffer holds a batch of frames. "
         "Put this element before nvstreammux, or after nvstreamdemux");
   if (type > NV_MEMORY_SYSTEM)
-    return refuse (error, "An NVMM surface is of the unknown memory type %u. " CONVERT_FIRST, type);
+    return REFUSE (error, "An NVMM surface is of the unknown memory type %u. " CONVERT_FIRST, type);
 
   const gboolean has_fd = type == NV_MEMORY_SURFACE_ARRAY || type == NV_MEMORY_HANDLE;
   if (!has_fd && (!first->data || first->layout != NV_LAYOUT_PITCH))
-    return refuse (error, "An NVMM surface has no rows at any address. " CONVERT_FIRST);
+    return REFUSE (error, "An NVMM surface has no rows at any address. " CONVERT_FIRST);
 
   *self = (NvmmDescription){ surface->list, has_fd ? NULL : first->data, (gint32) first->fd,
     (gint32) surface->gpu_id, type, first->color_format, first->layout, first->planes };
@@ -115,7 +107,7 @@ nvmm_describe (NvmmDescription *self, void *descriptor, gsize size, const NvmmDe
     return describe_surface (self, descriptor, known, error);
   if (size > 0 && size == nvmm_library ()->record_size)
     return describe_record (self, descriptor, error);
-  return refuse (error,
+  return REFUSE (error,
       "A buffer of %zu bytes is no NVMM descriptor that this machine's libraries make. "
       "If it holds pixels, take (memory:NVMM) out of the caps",
       size);
@@ -139,7 +131,7 @@ nvmm_check (const NvmmDescription *self, const CuvImageDesc *desc, GError **erro
   const NvPlanes *planes = &self->planes;
 
   if (!found || found->format != desc->format->id)
-    return refuse (error,
+    return REFUSE (error,
         "The caps say %s, but an NVMM surface has NVIDIA's colour format %u (%s). " CONVERT_FIRST,
         desc->format->name, self->color_format,
         found ? cuv_format_get (found->format)->name : "none of ours");
@@ -154,7 +146,7 @@ nvmm_check (const NvmmDescription *self, const CuvImageDesc *desc, GError **erro
             (planes->pitches[p] >= (guint) cuv_plane_row_bytes (desc, p) &&
                 planes->pitches[p] <= G_MAXINT));
   return fits ||
-      refuse (error,
+      REFUSE (error,
           "The caps say %s %dx%d, but an NVMM surface is %ux%u in %u planes, with a pitch of %u. "
           "Its producer must make them agree",
           desc->format->name, desc->width, desc->height, planes->widths[0], planes->heights[0],
@@ -190,7 +182,7 @@ map_address (NvmmMapping *self, CuvDevice *device, const NvmmDescription *surfac
   set_addresses (self, surface->data, planes);
   self->accessible = cuv_device_range_accessible (device, surface->data, size);
   return self->accessible != CUV_INACCESSIBLE ||
-      refuse (error, "its %zu bytes at %p are not memory that %s can read", size, surface->data,
+      REFUSE (error, "its %zu bytes at %p are not memory that %s can read", size, surface->data,
           cuv_device_info (device)->name);
 }
 
@@ -202,7 +194,7 @@ map_for_cuda (NvmmMapping *self, CuvDevice *device, NvSurface *surface, GError *
 
   if (!first->cuda &&
       (nvmm_library ()->NvBufSurfaceMapCudaBuffer (surface, 0) != 0 || !first->cuda))
-    return refuse (error, "NvBufSurfaceMapCudaBuffer failed");
+    return REFUSE (error, "NvBufSurfaceMapCudaBuffer failed");
   if (first->layout != NV_LAYOUT_PITCH)
     return cuv_mipmap_get_planes (
         device, first->cuda->mipmap, (int) first->planes.count, &self->planes, error);
@@ -225,7 +217,7 @@ map_through_egl (NvmmMapping *self, CuvDevice *device, NvSurface *surface,
   else if (!theirs && library->NvBufSurfaceMapEglImage (surface, 0) == 0)
     image = surface->list->egl_image;
   if (!image)
-    return refuse (error, "EGL makes no image of it. Under ssh -X, unset DISPLAY");
+    return REFUSE (error, "EGL makes no image of it. Under ssh -X, unset DISPLAY");
 
   self->registration =
       cuv_egl_image_register (device, image, (int) description->planes.count, &self->planes, error);
@@ -241,7 +233,7 @@ map_hardware (NvmmMapping *self, CuvDevice *device, NvSurface *surface,
     const NvmmDescription *description, GError **error)
 {
   if (!cuv_device_info (device)->is_cuda)
-    return refuse (error, "only a GPU can read it. Unset CUV_BACKEND, or pass system memory");
+    return REFUSE (error, "only a GPU can read it. Unset CUV_BACKEND, or pass system memory");
   if (!(surface && nvmm_library_maps_for_cuda ()
               ? map_for_cuda (self, device, surface, error)
               : map_through_egl (self, device, surface, description, error)))
@@ -331,7 +323,7 @@ nvmm_allocate (NvmmAllocation *self, CuvDevice *device, const CuvImageDesc *desc
   const int color_format = choose_color_format (desc, as_record);
 
   if (color_format == NONE)
-    return refuse (error, "This JetPack's NVMM cannot hold %s. Ask for NV12, I420, RGBA or BGRx",
+    return REFUSE (error, "This JetPack's NVMM cannot hold %s. Ask for NV12, I420, RGBA or BGRx",
         desc->format->name);
   if (as_record
           ? allocate_record (self, desc, color_format)

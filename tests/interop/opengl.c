@@ -73,11 +73,11 @@ test_our_textures_are_read_back_in (void)
 static void
 test_drawn_frames_are_not_stale (void)
 {
-#define DRAWN "gltestsrc pattern=blink num-buffers=20 ! " GL ",width=320,height=240"
-#define FLIP " ! glvideoflip method=rotate-180 ! gldownload ! video/x-raw"
-  g_autofree char *line = g_strdup_printf (DRAWN " ! cudaerode name=it %s" FLIP, on_gl_device ());
+#define DRAWN "gltestsrc pattern=blink num-buffers=20 ! " GL ",format=RGBA,width=320,height=240"
+#define SWAP " ! glcolorconvert ! " GL ",format=BGRA ! gldownload ! video/x-raw"
+  g_autofree char *line = g_strdup_printf (DRAWN " ! cudaerode name=it %s" SWAP, on_gl_device ());
   g_autofree char *actual = output_without_copies (line, CUV_COUNTER_BYTES_TO_HOST);
-  g_autofree char *expected = pipeline_output (DRAWN " ! gldownload ! video/x-raw" SINK);
+  g_autofree char *expected = pipeline_output (DRAWN SWAP SINK);
 
   g_assert_cmpstr (actual, ==, expected);
 }
