@@ -55,6 +55,7 @@ typedef struct {
 /* Ends with a NULL name. */
 extern const BenchGroup bench_groups[];
 
+void bench_blur (void);
 void bench_camera (void);
 void bench_convert (void);
 void bench_copy (void);

@@ -12,6 +12,7 @@ bench_copy (void)
 }
 
 const BenchGroup bench_groups[] = {
+  { "blur", bench_blur },
   { "camera", bench_camera },
   { "convert", bench_convert },
   { "copy", bench_copy },

@@ -1,5 +1,6 @@
 bench_sources = files(
   'bench.c',
+  'blur.c',
   'camera.c',
   'convert.c',
   'flowview.c',

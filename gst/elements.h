@@ -17,6 +17,17 @@ G_BEGIN_DECLS
       GST_DEBUG_CATEGORY_INIT (element_debug, category, 0, #Type " element"))
 #define GST_CAT_DEFAULT element_debug
 
+/* A set_property() for CUV_INSTALL_PROPERTY(), where any change needs a new operator. */
+static inline void
+cuv_set_property_and_configure (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  GST_OBJECT_LOCK (object);
+  if (cuv_property_store (G_STRUCT_MEMBER_P (object, id), value))
+    cuv_filter_request_configure (CUV_FILTER (object));
+  GST_OBJECT_UNLOCK (object);
+}
+
+G_DECLARE_FINAL_TYPE (CuvBlurFilter, cuv_blur_filter, CUV, BLUR_FILTER, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvConvertFilter, cuv_convert_filter, CUV, CONVERT_FILTER, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvDownload, cuv_download, CUV, DOWNLOAD, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvFlowEnc, cuv_flow_enc, CUV, FLOW_ENC, CuvFilter)
@@ -26,6 +37,7 @@ G_DECLARE_FINAL_TYPE (CuvGLSink, cuv_gl_sink, CUV, GL_SINK, GstBin)
 G_DECLARE_FINAL_TYPE (CuvGLUpload, cuv_gl_upload, CUV, GL_UPLOAD, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvMotionDetect, cuv_motion_detect, CUV, MOTION_DETECT, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvStabilizeFilter, cuv_stabilize_filter, CUV, STABILIZE_FILTER, CuvFilter)
+G_DECLARE_FINAL_TYPE (CuvThresholdFilter, cuv_threshold_filter, CUV, THRESHOLD_FILTER, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvUpload, cuv_upload, CUV, UPLOAD, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvWarpFilter, cuv_warp_filter, CUV, WARP_FILTER, CuvFilter)
 

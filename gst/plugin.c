@@ -11,6 +11,7 @@ plugin_init (GstPlugin *plugin)
     const char *name;
     GType type;
   } elements[] = {
+    { "cudablur", cuv_blur_filter_get_type () },
     { "cudadilate", cuv_dilate_get_type () },
     { "cudaerode", cuv_erode_get_type () },
     { "cudaflowenc", cuv_flow_enc_get_type () },
@@ -20,6 +21,7 @@ plugin_init (GstPlugin *plugin)
     { "cudamorphology", cuv_morphology_get_type () },
     { "cudamotiondetect", cuv_motion_detect_get_type () },
     { "cudastabilize", cuv_stabilize_filter_get_type () },
+    { "cudathreshold", cuv_threshold_filter_get_type () },
     { "cudawarp", cuv_warp_filter_get_type () },
     { "cuvconvert", cuv_convert_filter_get_type () },
     { "cuvdownload", cuv_download_get_type () },

@@ -3,12 +3,14 @@
 kernel_sources = files('color.c', 'step.c')
 kernel_modules = {}
 
+subdir('blur')
 subdir('convert')
 subdir('flowview')
 subdir('global-motion')
 subdir('morph')
 subdir('motion-detection')
 subdir('stabilize')
+subdir('threshold')
 subdir('tvl1')
 subdir('warp')
 

@@ -50,6 +50,7 @@ test_programs = [
   'stress/delays',
   'stress/monkey',
   'stress/soak',
+  'kernels/blur',
   'kernels/global-motion',
   'kernels/convert',
   'kernels/flowview',

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/morphology/cuvmorphbase.h"
 
-#include "common/element/caps.h"
-#include "common/element/properties.h"
+#include "gst/elements.h"
 
 G_DEFINE_ABSTRACT_TYPE (CuvMorphBase, cuv_morph_base, CUV_TYPE_FILTER)
 
@@ -45,15 +44,6 @@ cuv_morph_base_process (CuvFilter *filter, GstBuffer *input)
   cuv_morph_run (CUV_MORPH_BASE (filter)->morph, &in, &out);
   cuv_filter_finish_output (filter, output);
   return TRUE;
-}
-
-void
-cuv_morph_base_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  GST_OBJECT_LOCK (object);
-  if (cuv_property_store (G_STRUCT_MEMBER_P (object, id), value))
-    cuv_filter_request_configure (CUV_FILTER (object));
-  GST_OBJECT_UNLOCK (object);
 }
 
 static void
@@ -108,7 +98,7 @@ cuv_morph_base_class_init (CuvMorphBaseClass *klass)
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   CuvFilterClass *filter_class = CUV_FILTER_CLASS (klass);
 
-  object_class->set_property = cuv_morph_base_set_property;
+  object_class->set_property = cuv_set_property_and_configure;
   object_class->finalize = cuv_morph_base_finalize;
   install_properties (object_class);
 

@@ -31,8 +31,4 @@ typedef struct {
 GType cuv_morph_base_get_type (void);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvMorphBase, gst_object_unref)
 
-/* Sets a field, and has the operator rebuilt if that changes it. */
-void cuv_morph_base_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec);
-
 G_END_DECLS

@@ -34,7 +34,7 @@ cuv_morphology_class_init (CuvMorphologyClass *klass)
   };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
-  object_class->set_property = cuv_morph_base_set_property;
+  object_class->set_property = cuv_set_property_and_configure;
   CUV_INSTALL_PROPERTY (object_class, CuvMorphBase, params.operation,
       g_param_spec_enum ("operation", "Operation", "How dilation and erosion are combined",
           g_enum_register_static ("CuvMorphOperation", operations), DEFAULT_OPERATION,

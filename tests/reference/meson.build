@@ -1,5 +1,6 @@
 # test_NAME.py checks the CPU back end against OpenCV, through gst-launch-1.0.
 reference_tests = [
+  'blur',
   'convert',
   'flowview',
   'morph',

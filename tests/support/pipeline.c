@@ -7,6 +7,7 @@ const char *const pipeline_filters[] = {
   "cudadilate shape=ellipse kernel-width=5",
   "cudaerode",
   "cudamorphology operation=gradient",
+  "cudablur kernel-size=3 ! cudathreshold type=trunc",
   "cudawarp angle=10",
   "cuvconvert ! video/x-raw(memory:CUDAMemory),format=BGRx",
   "cudaflowtvl1 quality=fast ! cudaflowview mode=overlay",

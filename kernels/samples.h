@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Single samples of any size, for maths that a kernel and its CPU twin share. */
+#pragma once
+
+#include <math.h>
+
+#include "common/device/view.h"
+
+#ifdef __CUDA_ARCH__
+#define CUV_UNROLL _Pragma ("unroll")
+#else
+#define CUV_UNROLL
+#endif
+
+/* @size is 1 or 2 for an integer, and 4 for a float. */
+CUV_INLINE float
+cuv_sample_load (const uint8_t *at, int size)
+{
+  return size == 4 ? *(const float *) at : (float) (size == 2 ? *(const uint16_t *) at : *at);
+}
+
+/* An integer is rounded, and must fit. */
+CUV_INLINE void
+cuv_sample_store (uint8_t *at, int size, float value)
+{
+  if (size == 4)
+    *(float *) at = value;
+  else if (size == 2)
+    *(uint16_t *) at = (uint16_t) (int) fminf (value + 0.5f, 65535);
+  else
+    *at = (uint8_t) (int) (value + 0.5f);
+}
+
+/* aaa|abcd */
+CUV_INLINE int
+cuv_replicate (int index, int count)
+{
+  return index < 0 ? 0 : index < count ? index : count - 1;
+}
+
+/* dcb|abcd, as often as it takes. */
+CUV_INLINE int
+cuv_reflect_101 (int index, int count)
+{
+  if ((unsigned) index < (unsigned) count)
+    return index;
+  if (count == 1)
+    return 0;
+
+  const int period = 2 * (count - 1), phase = (index < 0 ? -index : index) % period;
+  return phase < count ? phase : period - phase;
+}
