@@ -60,6 +60,7 @@ void bench_camera (void);
 void bench_convert (void);
 void bench_copy (void);
 void bench_flowview (void);
+void bench_kernel (void);
 void bench_morph (void);
 void bench_neighbour (void);
 void bench_motion (void);

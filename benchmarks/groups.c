@@ -17,6 +17,7 @@ const BenchGroup bench_groups[] = {
   { "convert", bench_convert },
   { "copy", bench_copy },
   { "flowview", bench_flowview },
+  { "kernel", bench_kernel },
   { "morph", bench_morph },
   { "neighbour", bench_neighbour },
   { "motion", bench_motion },

@@ -6,6 +6,7 @@ bench_sources = files(
   'flowview.c',
   'frames.c',
   'groups.c',
+  'kernel.c',
   'morph.c',
   'neighbour.c',
   'motion.c',

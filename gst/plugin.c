@@ -18,6 +18,7 @@ plugin_init (GstPlugin *plugin)
     { "cudaflowtvl1", cuv_flow_tvl1_get_type () },
     { "cudaflowview", cuv_flow_view_filter_get_type () },
     { "cudaglsink", cuv_gl_sink_get_type () },
+    { "cudakernel", cuv_kernel_filter_get_type () },
     { "cudamorphology", cuv_morphology_get_type () },
     { "cudamotiondetect", cuv_motion_detect_get_type () },
     { "cudastabilize", cuv_stabilize_filter_get_type () },

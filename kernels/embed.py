@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Write the C file that defines a CuvModule: embed.py NAME OUTPUT [FATBIN].
+"""Write a C file that holds other files.
 
-A build without nvcc has no fatbin, and never opens a CUDA device.
+embed.py NAME OUTPUT [FATBIN] defines a CuvModule. A build without nvcc has no fatbin, and never
+opens a CUDA device. embed.py --text NAME OUTPUT FILE... defines one string of the files.
 """
 
 import sys
@@ -10,20 +11,29 @@ from pathlib import Path
 BYTES_PER_LINE = 64
 
 
-def source(name: str, fatbin: bytes) -> str:
+def literal(data: bytes) -> str:
     # Compilers read a string far faster than a list of numbers.
     lines = (
-        "".join(f"\\x{byte:02x}" for byte in fatbin[start : start + BYTES_PER_LINE])
-        for start in range(0, len(fatbin), BYTES_PER_LINE)
+        "".join(f"\\x{byte:02x}" for byte in data[start : start + BYTES_PER_LINE])
+        for start in range(0, len(data), BYTES_PER_LINE)
     )
-    literal = '"\n"'.join(lines)
+    return '"' + '"\n"'.join(lines) + '"'
+
+
+def module(name: str, fatbin: bytes) -> str:
     return (
         '#include "common/device/kernel.h"\n'
-        f'static _Alignas(16) const char fatbin[] =\n"{literal}";\n'
+        f"static _Alignas(16) const char fatbin[] =\n{literal(fatbin)};\n"
         f"CUV_DEFINE_MODULE ({name}, fatbin);\n"
     )
 
 
+def text(name: str, data: bytes) -> str:
+    return f"const char {name}[] =\n{literal(data)};\n"
+
+
 if __name__ == "__main__":
-    module, output, *inputs = sys.argv[1:]
-    Path(output).write_text(source(module, Path(inputs[0]).read_bytes() if inputs else b""))
+    is_text = sys.argv[1] == "--text"
+    symbol, output, *inputs = sys.argv[1 + is_text :]
+    content = b"".join(Path(path).read_bytes() for path in inputs)
+    Path(output).write_text((text if is_text else module)(symbol, content))

@@ -40,6 +40,7 @@ test_programs = [
   'gst/convert',
   'gst/flowtvl1',
   'gst/flowview',
+  'gst/kernel',
   'gst/lifecycle',
   'gst/morph',
   'gst/motiondetect',
@@ -108,7 +109,8 @@ endif
 foreach program : test_programs
   name = program.replace('/', '-')
   exe = executable(name, program + '.c', dependencies: support_dep,
-    c_args: '-DTEST_CALIBRATIONS="@0@"'.format(meson.current_source_dir() / 'calibrations'))
+    c_args: ['-DTEST_CALIBRATIONS="@0@"'.format(meson.current_source_dir() / 'calibrations'),
+      '-DTEST_EXAMPLES="@0@"'.format(meson.project_source_root() / 'examples')])
   foreach backend, env : backends
     test(name, exe, suite: backend, env: env, depends: test_needs[backend], timeout: 300)
   endforeach

@@ -9,48 +9,23 @@
 constexpr int RUN = 9;
 constexpr int MAX_LANES = 4;
 
-/* The four samples from @index, which is a multiple of four and may be outside the row. */
-struct Four {
-  int offsets[4];
-  bool is_word;
-
-  __device__ __forceinline__ Four (const BlurArgs &args, int index)
-  {
-    const int lanes = args.layer.lanes, width = args.layer.in.width;
-
-    offsets[0] = index;
-    is_word = index >= 0 && index + 4 <= width * lanes;
-    if (is_word)
-      return;
-
-#pragma unroll
-    for (int i = 0; i < 4; i++) {
-      /* Division must round down. */
-      const int shifted = index + i + BLUR_MAX_RADIUS * lanes;
-
-      offsets[i] =
-          blur_border (&args, shifted / lanes - BLUR_MAX_RADIUS, width) * lanes + shifted % lanes;
-    }
-  }
-
-  __device__ __forceinline__ uint32_t load (const uint8_t *row) const
-  {
-    if (is_word)
-      return *(const uint32_t *) (row + offsets[0]);
-    return cuv_pack_bytes (row[offsets[0]], row[offsets[1]], row[offsets[2]], row[offsets[3]]);
-  }
-};
+/* The four samples from @index of row @y. */
+CUV_DEVICE uint32_t
+load_four (const CuvChannel &in, int index, int y)
+{
+  return *(const uint32_t *) (in.data + (ptrdiff_t) y * in.pitch + index);
+}
 
 /* Each input goes into all the sums that it belongs to, so it is loaded and converted once. */
 template <int Radius>
 CUV_DEVICE void
-sum_down (const BlurArgs &args, const Four &four, int top, float (&sums)[BLUR_TILE_HEIGHT][4])
+sum_down (const BlurArgs &args, int index, int top, float (&sums)[BLUR_TILE_HEIGHT][4])
 {
   const CuvChannel &in = args.layer.in;
 
 #pragma unroll
   for (int j = -Radius; j < BLUR_TILE_HEIGHT + Radius; j++) {
-    const uint32_t word = four.load (in.data + (ptrdiff_t) (top + j) * in.pitch);
+    const uint32_t word = load_four (in, index, top + j);
 
 #pragma unroll
     for (int i = 0; i < 4; i++) {
@@ -68,21 +43,38 @@ sum_down (const BlurArgs &args, const Four &four, int top, float (&sums)[BLUR_TI
 /* Near the top and the bottom, one row at a time: it is rare, and this way takes little code. */
 template <int Radius>
 CUV_DEVICE float4
-sum_down_row (const BlurArgs &args, const Four &four, int y)
+sum_down_row (const BlurArgs &args, int index, int y)
 {
   const CuvChannel &in = args.layer.in;
   float4 sum = { 0, 0, 0, 0 };
 
 #pragma unroll 4
   for (int d = -Radius; d <= Radius; d++) {
-    const uint32_t word =
-        four.load (in.data + (ptrdiff_t) blur_border (&args, y + d, in.height) * in.pitch);
+    const uint32_t word = load_four (in, index, blur_border (&args, y + d, in.height));
     const float weight = args.down.weights[BLUR_MAX_RADIUS + d];
 
     sum = { sum.x + weight * cuv_byte (word, 0), sum.y + weight * cuv_byte (word, 1),
       sum.z + weight * cuv_byte (word, 2), sum.w + weight * cuv_byte (word, 3) };
   }
   return sum;
+}
+
+/* Repeats or mirrors the sums of a row into the margins that lie outside the picture. @first is the
+ * sum of sample @left. A sum whose source is not in the tile is one that no output needs. */
+CUV_DEVICE void
+fill_border (const BlurArgs &args, float *first, int left, int width, int margin, int threads)
+{
+  const int lanes = args.layer.lanes, pixels = args.layer.in.width;
+
+  for (int i = threadIdx.x / BLUR_TILE_HEIGHT; i < 2 * margin; i += threads) {
+    const int place = i < margin ? i - margin : width + i - margin;
+
+    /* Division must round down. */
+    const int shifted = left + place + margin * lanes, x = shifted / lanes - margin;
+    if (x < 0 || x >= pixels)
+      first[place] =
+          first[max (blur_border (&args, x, pixels) * lanes + shifted % lanes - left, -margin)];
+  }
 }
 
 template <int Radius>
@@ -124,25 +116,30 @@ blur_tile (const BlurArgs &args)
   const int left = blockIdx.x * stride, top = blockIdx.y * BLUR_TILE_HEIGHT;
   const int width = min (stride, out.width * lanes - left);
 
-  if (4 * thread < width + 2 * margin) {
-    const Four four (args, left - margin + 4 * thread);
+  const int samples = out.width * lanes, index = left - margin + 4 * thread;
 
+  if (index >= 0 && index < min (left + width + margin, samples)) {
     if (top >= Radius && top + BLUR_TILE_HEIGHT + Radius <= out.height) {
       float down[BLUR_TILE_HEIGHT][4] = {};
 
-      sum_down<Radius> (args, four, top, down);
+      sum_down<Radius> (args, index, top, down);
 #pragma unroll
       for (int r = 0; r < BLUR_TILE_HEIGHT; r++)
         ((float4 *) sums[r])[thread] = { down[r][0], down[r][1], down[r][2], down[r][3] };
     } else {
 #pragma unroll 1
       for (int r = 0; r < BLUR_TILE_HEIGHT; r++)
-        ((float4 *) sums[r])[thread] = sum_down_row<Radius> (args, four, top + r);
+        ((float4 *) sums[r])[thread] = sum_down_row<Radius> (args, index, top + r);
     }
   }
   __syncthreads ();
 
   const int row = thread % BLUR_TILE_HEIGHT;
+  if (left == 0 || left + width + margin > samples) {
+    fill_border (args, sums[row] + margin, left, width, margin, Threads / BLUR_TILE_HEIGHT);
+    __syncthreads ();
+  }
+
 #pragma unroll 1
   for (int run = thread / BLUR_TILE_HEIGHT;; run += Threads / BLUR_TILE_HEIGHT) {
     const int first = run / lanes * RUN * lanes + run % lanes;
