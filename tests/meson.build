@@ -40,6 +40,7 @@ test_programs = [
   'gst/convert',
   'gst/flowtvl1',
   'gst/flowview',
+  'gst/framing',
   'gst/kernel',
   'gst/lifecycle',
   'gst/morph',

@@ -62,6 +62,8 @@ typedef struct _CuvFilterPrivate CuvFilterPrivate;
  * @CUV_FILTER_BRIDGES_GAPS: a gap in the stream is no reason to restart
  * @CUV_FILTER_CPU_ONLY: it has no GPU code. It takes system memory, and runs on the CPU back end
  *   whatever its neighbours use.
+ * @CUV_FILTER_CROPS: it applies a #GstVideoCropMeta that lies within the caps' size, which is
+ * otherwise an error. It is given the whole picture.
  *
  * What the base class needs to know about a subclass.
  *
@@ -73,6 +75,7 @@ typedef enum {
   CUV_FILTER_MOVES_PIXELS = 1 << 2,
   CUV_FILTER_BRIDGES_GAPS = 1 << 3,
   CUV_FILTER_CPU_ONLY = 1 << 4,
+  CUV_FILTER_CROPS = 1 << 5,
 } CuvFilterFlags;
 
 /**
@@ -259,6 +262,18 @@ void cuv_filter_set_latency (CuvFilter *filter, guint frames);
  * Since: 0.2
  */
 void cuv_filter_set_pinned_access (CuvFilter *filter, CuvPinnedAccess access);
+
+/**
+ * cuv_filter_set_always_processes:
+ * @filter: a filter that has %CUV_FILTER_CONVERTS
+ * @always: whether its settings give it work even between equal descriptions, as a flip does
+ *
+ * Without this, such frames reach #CuvFilterClass.process() only if they have a crop meta. Any
+ * thread may call this.
+ *
+ * Since: 0.2
+ */
+void cuv_filter_set_always_processes (CuvFilter *filter, gboolean always);
 
 /**
  * cuv_filter_read:

@@ -92,6 +92,12 @@ cuv_filter_set_pinned_access (CuvFilter *self, CuvPinnedAccess access)
   g_atomic_int_set (&self->priv->pinned_access, access);
 }
 
+void
+cuv_filter_set_always_processes (CuvFilter *self, gboolean always)
+{
+  g_atomic_int_set (&self->priv->always_processes, always);
+}
+
 gboolean
 cuv_filter_maps_pinned (CuvFilter *self)
 {

@@ -20,6 +20,7 @@ struct _CuvFilterPrivate {
 
   /* Atomic. */
   gint needs_configure;
+  gint always_processes;
   gint pinned_access; /* a CuvPinnedAccess */
 
   /* Under the object lock. */

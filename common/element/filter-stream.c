@@ -131,6 +131,13 @@ process (CuvFilter *self)
   return klass->process (self, priv->input);
 }
 
+static gboolean
+has_work_anyway (CuvFilter *self, GstBuffer *input)
+{
+  return CUV_FILTER_GET_CLASS (self)->process &&
+      (g_atomic_int_get (&self->priv->always_processes) || gst_buffer_get_video_crop_meta (input));
+}
+
 /* Takes @input, for which the subclass has nothing to do. */
 static GstFlowReturn
 pass_through (CuvFilter *self, GstBuffer *input)
@@ -228,7 +235,7 @@ handle_input (CuvFilter *self, GstBuffer *input)
   }
 
   cuv_element_context_check_input (&priv->context, input, &priv->in_info);
-  if (priv->is_passthrough)
+  if (priv->is_passthrough && !has_work_anyway (self, input))
     return pass_through (self, input);
 
   int n_outputs = run (self, process, input);

@@ -124,6 +124,7 @@ cuv_filter_set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
 
   gst_caps_replace (&priv->in_caps, incaps);
   priv->in_info = in;
+  priv->in_info.reader_crops = cuv_filter_has_flag (self, CUV_FILTER_CROPS);
   priv->out_desc = *out_desc;
   priv->takes_fields = template_takes_fields (trans->sinkpad);
   priv->is_passthrough = cuv_filter_has_flag (self, CUV_FILTER_CONVERTS) &&

@@ -44,3 +44,16 @@ cuv_buffer_copy_metadata (GstBuffer *copy, GstBuffer *frame)
       meta->info->transform_func (copy, meta, frame, _gst_meta_transform_copy, &whole);
   }
 }
+
+void
+cuv_buffer_add_moved_region (
+    GstBuffer *buffer, const GstVideoRegionOfInterestMeta *region, const GstVideoRectangle *place)
+{
+  GstVideoRegionOfInterestMeta *moved = gst_buffer_add_video_region_of_interest_meta_id (
+      buffer, region->roi_type, place->x, place->y, place->w, place->h);
+
+  moved->id = region->id;
+  moved->parent_id = region->parent_id;
+  for (const GList *l = region->params; l; l = l->next)
+    gst_video_region_of_interest_meta_add_param (moved, gst_structure_copy (l->data));
+}

@@ -19,4 +19,8 @@ gboolean cuv_meta_api_survives (GType api, const CuvImageDesc *in, const CuvImag
 /* Gives @copy, which has the same picture elsewhere, @frame's timestamps, flags and metas. */
 void cuv_buffer_copy_metadata (GstBuffer *copy, GstBuffer *frame);
 
+/* Gives @buffer a copy of @region at another place. */
+void cuv_buffer_add_moved_region (
+    GstBuffer *buffer, const GstVideoRegionOfInterestMeta *region, const GstVideoRectangle *place);
+
 G_END_DECLS

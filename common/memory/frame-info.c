@@ -86,6 +86,13 @@ read_caps (CuvFrameInfo *info, const GstCaps *caps)
   if (!gst_video_info_from_caps (&video, caps))
     return FALSE;
 
+  /* GstVideoInfo discards a colorimetry that gives the range and nothing else. */
+  GstVideoColorimetry named = { 0 };
+  if (gst_structure_get_string (s, "colorimetry") &&
+      gst_video_colorimetry_from_string (&named, gst_structure_get_string (s, "colorimetry")) &&
+      named.range != GST_VIDEO_COLOR_RANGE_UNKNOWN && GST_VIDEO_INFO_IS_YUV (&video))
+    video.colorimetry.range = named.range;
+
   read_color (&video, &info->desc.color);
   info->video_format = GST_VIDEO_INFO_FORMAT (&video);
   info->interlace_mode = GST_VIDEO_INFO_INTERLACE_MODE (&video);
@@ -248,6 +255,9 @@ cuv_frame_layout (const CuvFrameInfo *info, GstBuffer *buffer, CuvLayout *layout
   } else if (meta && !read_video_meta (info, meta, layout, error)) {
     return FALSE;
   }
+  if (crop && info->reader_crops && (guint64) crop->x + crop->width <= (guint) desc->width &&
+      (guint64) crop->y + crop->height <= (guint) desc->height)
+    crop = NULL;
   if (crop && !apply_crop (desc, crop, meta, layout, error))
     return FALSE;
 

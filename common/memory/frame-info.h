@@ -44,6 +44,7 @@ typedef struct {
   CuvLayout layout; /* of a buffer that has no GstVideoMeta */
   GstVideoFormat video_format; /* UNKNOWN for float gray, Bayer and flow */
   gboolean on_device; /* whether the feature is CUV_CAPS_FEATURE */
+  gboolean reader_crops; /* so a crop meta within the picture is not applied */
   GstVideoInterlaceMode interlace_mode;
   const char *feature; /* the kind of memory that the caps name; a static string */
 } CuvFrameInfo;

@@ -30,13 +30,9 @@ carry_region (const CuvWarpParams *params, const GstVideoRegionOfInterestMeta *r
   if (high.x <= low.x || high.y <= low.y)
     return;
 
-  GstVideoRegionOfInterestMeta *moved =
-      gst_buffer_add_video_region_of_interest_meta_id (outbuf, region->roi_type, (guint) low.x,
-          (guint) low.y, (guint) (high.x - low.x), (guint) (high.y - low.y));
-  moved->id = region->id;
-  moved->parent_id = region->parent_id;
-  for (const GList *l = region->params; l; l = l->next)
-    gst_video_region_of_interest_meta_add_param (moved, gst_structure_copy (l->data));
+  cuv_buffer_add_moved_region (outbuf, region,
+      &(GstVideoRectangle){
+          (int) low.x, (int) low.y, (int) (high.x - low.x), (int) (high.y - low.y) });
 }
 
 void

@@ -21,7 +21,7 @@ convert_cpu_tiles (const void *data, int first, int end)
 static void
 convert_patch (const ConvertArgs *args, int grid, int left, int y)
 {
-  int right = MIN (left + args->patch_width, args->out.channels[grid].width) - 1;
+  int right = MIN (left + args->patch_width, args->widths[grid]) - 1;
   ConvertColumn buffer[CONVERT_BUFFER_SLOTS], components[CONVERT_MAX_PATCH_WIDTH][4];
 
   memset (components, 0, args->patch_width * sizeof *components);
@@ -50,10 +50,10 @@ convert_cpu_patches (const void *data, int first, int end)
 
   for (int row = first; row < end; row++) {
     for (int grid = 0; grid <= convert_is_yuv (args->out.packing); grid++) {
-      const CuvChannel *out = &args->out.channels[grid];
       int y = row * CONVERT_PATCH_HEIGHT;
 
-      for (int left = 0; y < out->height && left < out->width; left += args->patch_width)
+      for (int left = 0; y < args->heights[grid] && left < args->widths[grid];
+           left += args->patch_width)
         convert_patch (args, grid, left, y);
     }
   }

@@ -47,7 +47,8 @@ typedef struct {
 typedef struct {
   int64_t origin, step, span;
   float weight; /* of a whole sample */
-  int size; /* of the input */
+  int least, most; /* the input positions that count. Beyond them, those repeat */
+  int first, last; /* the output samples that are not border */
 } ConvertAxis;
 
 /* Components of the input that are resampled together: they share a plane and a grid. */
@@ -83,6 +84,11 @@ typedef struct {
   ConvertPass passes[CONVERT_N_GRIDS][3];
   int n_passes[CONVERT_N_GRIDS];
   int patch_width;
+
+  /* Patches cover each grid as it would be before it is turned, at this size. */
+  int widths[CONVERT_N_GRIDS], heights[CONVERT_N_GRIDS];
+  int transposes, flips_x, flips_y;
+  float black[3]; /* as the input stores it */
 } ConvertArgs;
 
 /* Three colour components and alpha, as they are stored. */

@@ -12,7 +12,8 @@ int convert_stored_component (const CuvFormat *format, int index);
 void convert_color_matrix (const CuvImageDesc *in, const CuvImageDesc *out, float matrix[3][4]);
 
 /* Fills in the part of @args that is for patches, from the rest. */
-void convert_plan_passes (ConvertArgs *args, const CuvImageDesc *in, const CuvImageDesc *out);
+void convert_plan_passes (ConvertArgs *args, const CuvImageDesc *in, const CuvImageDesc *out,
+    const CuvConvertGeometry *geometry);
 
 /* CuvRowsFuncs over ConvertArgs, whose rows are tiles or patches. */
 void convert_cpu_tiles (const void *args, int first, int end);

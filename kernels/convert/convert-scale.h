@@ -30,9 +30,16 @@ typedef struct {
   float first_weight, last_weight;
 } ConvertSpan;
 
-CUV_INLINE ConvertSpan
-convert_span (const ConvertAxis *axis, int index)
+CUV_INLINE int
+convert_position (const ConvertAxis *axis, int position)
 {
+  return convert_max (convert_min (position, axis->most), axis->least);
+}
+
+CUV_INLINE ConvertSpan
+convert_span (const ConvertAxis *axis, int sample)
+{
+  int index = convert_max (convert_min (sample, axis->last), axis->first);
   float unit = axis->weight * (1.0f / 4294967296.0f);
   int64_t start = axis->origin + index * axis->step, end = start + axis->span - 1;
   ConvertSpan span = { (int) (start >> 32), (int) (end >> 32),
@@ -61,8 +68,8 @@ convert_chunk (const ConvertPass *pass, int first, int last)
 {
   ConvertChunk chunk = { first, convert_min (last, first + pass->chunk_length - 1) };
 
-  chunk.base = (unsigned) (convert_clamp (first, pass->x.size) * pass->step) & ~3u;
-  chunk.fours = ((convert_clamp (chunk.last, pass->x.size) + 1) * pass->step - chunk.base + 3) / 4;
+  chunk.base = (unsigned) (convert_position (&pass->x, first) * pass->step) & ~3u;
+  chunk.fours = ((convert_position (&pass->x, chunk.last) + 1) * pass->step - chunk.base + 3) / 4;
   return chunk;
 }
 
@@ -87,7 +94,7 @@ convert_sum_down (const ConvertPass *pass, CuvPlane plane, ConvertPacking packin
       float weight = convert_weight (&pass->y, spans[r], j), samples[4];
 
       convert_load_four (
-          cuv_plane_row (plane, convert_clamp (j, pass->y.size)), packing, four, samples);
+          cuv_plane_row (plane, convert_position (&pass->y, j)), packing, four, samples);
       /* Not a weight of 0, which would turn an infinite float into NaN. */
       for (int i = 0; i < 4; i++)
         sums[i].row[r] = j <= spans[r].last ? sums[i].row[r] + weight * samples[i] : sums[i].row[r];
@@ -125,7 +132,7 @@ convert_filter_across (const ConvertPass *pass, ConvertChunk chunk, const Conver
   CONVERT_PRAGMA (unroll 1)
   for (int i = convert_max (span.first, chunk.first); i <= convert_min (span.last, chunk.last);
        i++) {
-    unsigned start = convert_clamp (i, pass->x.size) * pass->step - chunk.base;
+    unsigned start = convert_position (&pass->x, i) * pass->step - chunk.base;
     float weight = convert_weight (&pass->x, span, i);
 
     for (int c = 0; c < 4; c++) {
@@ -175,15 +182,24 @@ CUV_INLINE void
 convert_write_column (
     const ConvertArgs *args, int grid, int x, int y, const ConvertColumn *components)
 {
+  const CuvChannel *out = &args->out.channels[grid];
+  const ConvertPass *pass = &args->passes[grid][0];
+
   CONVERT_PRAGMA (unroll)
   for (int r = 0; r < CONVERT_PATCH_HEIGHT; r++) {
+    const int column = args->transposes ? y + r : x, row = args->transposes ? x : y + r;
     ConvertPixel pixel;
 
     for (int c = 0; c < 4; c++)
       pixel.c[c] = components[c].row[r];
     if (args->in.packing == CONVERT_FLOAT)
       pixel.c[0] = convert_limit_float (args, pixel.c[0]);
-    if (y + r < args->out.channels[grid].height)
-      convert_write (args, grid, x, y + r, pixel);
+    if (x < pass->x.first || x > pass->x.last || y + r < pass->y.first || y + r > pass->y.last) {
+      for (int c = 0; c < 4; c++)
+        pixel.c[c] = c < 3 ? args->black[c] : 255;
+    }
+    if (y + r < args->heights[grid])
+      convert_write (args, grid, args->flips_x ? out->width - 1 - column : column,
+          args->flips_y ? out->height - 1 - row : row, pixel);
   }
 }

@@ -8,6 +8,7 @@ extern const CuvModule cuv_module_convert;
 
 struct CuvConvert {
   CuvStream *stream;
+  CuvImageDesc in, out;
   CuvStep step;
   CuvLaunch launch;
   int cpu_rows;
@@ -48,8 +49,6 @@ packing_of (const CuvFormat *format)
 static gboolean
 fits_tiles (const ConvertArgs *args, const CuvImageDesc *in, const CuvImageDesc *out)
 {
-  if (in->width != out->width || in->height != out->height)
-    return FALSE;
   if (convert_is_yuv (args->in.packing) && convert_is_yuv (args->out.packing) &&
       in->color.cosited_x != out->color.cosited_x)
     return FALSE;
@@ -90,12 +89,13 @@ plan_tiles (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out)
 }
 
 static CuvStep
-plan_patches (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out)
+plan_patches (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out,
+    const CuvConvertGeometry *geometry)
 {
-  convert_plan_passes (&self->args, in, out);
+  convert_plan_passes (&self->args, in, out, geometry);
   self->launch = (CuvLaunch){
-    .grid = { cuv_div_up (out->width, self->args.patch_width),
-        cuv_div_up (out->height, CONVERT_PATCH_HEIGHT),
+    .grid = { cuv_div_up (self->args.widths[CONVERT_PIXELS], self->args.patch_width),
+        cuv_div_up (self->args.heights[CONVERT_PIXELS], CONVERT_PATCH_HEIGHT),
         out->format->model == CUV_MODEL_YUV ? CONVERT_N_GRIDS : 1 },
     .block = { CONVERT_MAX_PATCH_WIDTH },
   };
@@ -118,12 +118,13 @@ check_desc (const CuvImageDesc *desc, gboolean is_input, GError **error)
   return FALSE;
 }
 
-/* A tile can demosaic only its own pixels. Scaling and subsampling need those around them too. */
 static gboolean
-needs_two_passes (const CuvImageDesc *in, const CuvImageDesc *out)
+moves_pixels (const CuvImageDesc *in, const CuvImageDesc *out, const CuvConvertGeometry *geometry)
 {
-  return in->format->model == CUV_MODEL_BAYER &&
-      (in->width != out->width || in->height != out->height || out->format->model == CUV_MODEL_YUV);
+  const CuvConvertGeometry still = cuv_convert_geometry_whole (in, in);
+
+  return in->width != out->width || in->height != out->height ||
+      memcmp (geometry, &still, sizeof still) != 0;
 }
 
 static gboolean
@@ -137,31 +138,48 @@ add_demosaic (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out,
       (self->block = cuv_image_alloc (self->stream, &desc, &self->demosaiced, error));
 }
 
-CuvConvert *
-cuv_convert_new (CuvStream *stream, const CuvImageDesc *in, const CuvImageDesc *out, GError **error)
+CuvConvertGeometry
+cuv_convert_geometry_whole (const CuvImageDesc *in, const CuvImageDesc *out)
 {
-  if (!check_desc (in, TRUE, error) || !check_desc (out, FALSE, error))
-    return NULL;
+  return (CuvConvertGeometry){ { 0, 0, in->width, in->height },
+    .target = { 0, 0, out->width, out->height } };
+}
 
-  g_autoptr (CuvConvert) self = g_new0 (CuvConvert, 1);
+gboolean
+cuv_convert_set_geometry (CuvConvert *self, const CuvConvertGeometry *geometry, GError **error)
+{
+  const CuvImageDesc *in = &self->in, *out = &self->out;
+  const gboolean moves = moves_pixels (in, out, geometry);
 
-  self->stream = cuv_stream_ref (stream);
-  if (needs_two_passes (in, out)) {
-    if (!add_demosaic (self, in, out, error))
-      return NULL;
+  /* A tile can demosaic only its own pixels. Scaling and subsampling need those around them too. */
+  if (in->format->model == CUV_MODEL_BAYER && (moves || out->format->model == CUV_MODEL_YUV) &&
+      !self->demosaic && !add_demosaic (self, in, out, error))
+    return FALSE;
+  if (self->demosaic)
     in = &self->demosaiced.desc;
-  }
 
   self->args.in.packing = packing_of (in->format);
   self->args.out.packing = packing_of (out->format);
   self->args.keeps_alpha = in->format->has_alpha && out->format->has_alpha;
   convert_color_matrix (in, out, self->args.matrix);
 
-  CuvStep step =
-      fits_tiles (&self->args, in, out) ? plan_tiles (self, in, out) : plan_patches (self, in, out);
-  if (!cuv_steps_load (&self->step, &step, 1, stream, &cuv_module_convert, error))
+  CuvStep step = !moves && fits_tiles (&self->args, in, out)
+      ? plan_tiles (self, in, out)
+      : plan_patches (self, in, out, geometry);
+  return cuv_steps_load (&self->step, &step, 1, self->stream, &cuv_module_convert, error);
+}
+
+CuvConvert *
+cuv_convert_new (CuvStream *stream, const CuvImageDesc *in, const CuvImageDesc *out, GError **error)
+{
+  if (!check_desc (in, TRUE, error) || !check_desc (out, FALSE, error))
     return NULL;
-  return g_steal_pointer (&self);
+
+  const CuvConvertGeometry whole = cuv_convert_geometry_whole (in, out);
+  g_autoptr (CuvConvert) self = g_new (CuvConvert, 1);
+
+  *self = (CuvConvert){ cuv_stream_ref (stream), *in, *out };
+  return cuv_convert_set_geometry (self, &whole, error) ? g_steal_pointer (&self) : NULL;
 }
 
 static void

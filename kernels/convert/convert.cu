@@ -30,11 +30,11 @@ CUV_KERNEL (convert_patches, ConvertArgs, CONVERT_MAX_PATCH_WIDTH)
 {
   __shared__ ConvertColumn buffer[CONVERT_BUFFER_SLOTS];
   const int grid = blockIdx.z, left = blockIdx.x * args.patch_width, x = left + threadIdx.x;
-  const int right = convert_min (left + args.patch_width, args.out.channels[grid].width) - 1;
+  const int right = convert_min (left + args.patch_width, args.widths[grid]) - 1;
   const int y = blockIdx.y * CONVERT_PATCH_HEIGHT;
   ConvertColumn components[4] = {};
 
-  if (left > right || y >= args.out.channels[grid].height)
+  if (left > right || y >= args.heights[grid])
     return;
 
   for (int p = 0; p < args.n_passes[grid]; p++) {

@@ -11,6 +11,21 @@
 
 G_BEGIN_DECLS
 
+typedef struct {
+  int x, y, width, height;
+} CuvRect;
+
+/* Which part of the input goes where. */
+typedef struct {
+  CuvRect source;
+  gboolean transposes; /* first: rows become columns */
+  gboolean flips_x, flips_y; /* then, along the output's axes */
+  CuvRect target; /* the rest of the output is black */
+} CuvConvertGeometry;
+
+/* All of @in onto all of @out, which is what a new conversion does. */
+CuvConvertGeometry cuv_convert_geometry_whole (const CuvImageDesc *in, const CuvImageDesc *out);
+
 typedef struct CuvConvert CuvConvert;
 
 CuvConvert *cuv_convert_new (
@@ -18,6 +33,11 @@ CuvConvert *cuv_convert_new (
 
 /* The images are as described to cuv_convert_new(), and do not overlap. */
 void cuv_convert_run (CuvConvert *convert, const CuvImage *in, const CuvImage *out);
+
+/* Applies from the next run, and allocates nothing unless the input is Bayer. Both rectangles must
+ * lie in their images. */
+gboolean cuv_convert_set_geometry (
+    CuvConvert *convert, const CuvConvertGeometry *geometry, GError **error);
 
 void cuv_convert_free (CuvConvert *convert);
 

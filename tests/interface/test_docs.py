@@ -115,7 +115,8 @@ class Manual(unittest.TestCase):
         folder = tempfile.mkdtemp()
         self.addCleanup(shutil.rmtree, folder)
         os.chdir(folder)
-        shutil.copytree(ROOT / "tests/calibrations", "tests/calibrations")
+        for files in ("tests/calibrations", "examples/kernels"):
+            shutil.copytree(ROOT / files, files)
         clip = "videotestsrc num-buffers=8 ! openh264enc ! h264parse ! mp4mux ! filesink"
         play([*clip.split(), "location=clip.mp4"], sys.maxsize)
         for index in range(8):
