@@ -28,6 +28,26 @@ struct _CuvThresholdFilter {
 
 CUV_DEFINE_ELEMENT (CuvThresholdFilter, cuv_threshold_filter, CUV_TYPE_FILTER, "cuvthreshold")
 
+/* A source that can give any format is steered to one that the method takes. The others stay in the
+ * caps, so that they get an error in words. */
+static GstCaps *
+cuv_threshold_filter_transform_caps (CuvFilter *filter, GstPadDirection direction, GstCaps *caps)
+{
+  static GstStaticCaps with_luma =
+      GST_STATIC_CAPS ("video/x-raw, format = { GRAY8, NV12, I420, Y42B, YUY2, UYVY }");
+
+  GST_OBJECT_LOCK (filter);
+  const gboolean takes_all = CUV_THRESHOLD_FILTER (filter)->method == CUV_THRESHOLD_FIXED;
+  GST_OBJECT_UNLOCK (filter);
+
+  if (takes_all)
+    return gst_caps_ref (caps);
+
+  g_autoptr (GstCaps) taken = gst_static_caps_get (&with_luma);
+  return gst_caps_merge (
+      gst_caps_intersect_full (caps, taken, GST_CAPS_INTERSECT_FIRST), gst_caps_ref (caps));
+}
+
 static void
 cuv_threshold_filter_release (CuvFilter *filter)
 {
@@ -138,6 +158,7 @@ cuv_threshold_filter_class_init (CuvThresholdFilterClass *klass)
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA threshold",
       "Filter/Effect/Video/Hardware", "Fixed, Otsu and adaptive thresholds", CUV_AUTHOR);
 
+  filter_class->transform_caps = cuv_threshold_filter_transform_caps;
   filter_class->configure = cuv_threshold_filter_configure;
   filter_class->release = cuv_threshold_filter_release;
   filter_class->process = cuv_threshold_filter_process;
