@@ -53,6 +53,7 @@ bench_convert (void)
     const char *to;
     int to_width, to_height;
     int target; /* percent of the copy kernel's bytes per second */
+    double target_us;
   } cases[] = {
     { "NV12", UHD, "RGBA", UHD, 75 },
     { "YUY2", UHD, "RGBA", UHD, 75 },
@@ -67,8 +68,12 @@ bench_convert (void)
     { "rggb16le", UHD, "RGBA", UHD },
     { "rggb", UHD, "NV12", UHD },
     { "NV12", UHD, "RGBA", HD },
-    { "NV12", UHD, "NV12", HD },
-    { "RGBA", UHD, "RGBA", 1280, 720 },
+    { "NV12", UHD, "NV12", HD, .target_us = 9 },
+    { "NV12", HD, "NV12", 1280, 720 },
+    { "NV12", HD, "NV12", UHD },
+    { "RGBA", UHD, "RGBA", HD, .target_us = 16.5 },
+    { "RGBA", UHD, "RGBA", 1280, 720, .target_us = 16 },
+    { "RGBA", HD, "RGBA", UHD, .target_us = 19 },
     { "NV12", HD, "RGB", 640, 360 },
     { "NV12", UHD, "RGB", 224, 224 },
     { "NV12", UHD, "GRAY8", 32, 18 },
@@ -84,11 +89,14 @@ bench_convert (void)
     double us = time_conversion (&from, &to), percent = 100 * (double) bytes / us / copy_rate;
     g_autofree char *name = g_strdup_printf ("Convert %s %dx%d to %s %dx%d", from.format->name,
         from.width, from.height, to.format->name, to.width, to.height);
-    g_autofree char *target =
-        cases[i].target ? g_strdup_printf ("; target %d%%", cases[i].target) : g_strdup ("");
+    g_autofree char *target = cases[i].target ? g_strdup_printf ("; target %d%%", cases[i].target)
+        : cases[i].target_us > 0 ? g_strdup_printf ("; target %g us", cases[i].target_us)
+                                 : g_strdup ("");
 
     bench_row (name, us, "us",
-        cases[i].target ? bench_verdict (percent >= cases[i].target) : BENCH_NO_TARGET,
+        *target ? bench_verdict (
+                      cases[i].target ? percent >= cases[i].target : us <= cases[i].target_us)
+                : BENCH_NO_TARGET,
         "%.0f%% of the copy kernel's %.0f GB/s%s", percent, copy_rate / 1000, target);
   }
 }

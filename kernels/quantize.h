@@ -47,6 +47,17 @@ cuv_byte (uint32_t word, int index)
 #endif
 }
 
+/* The integer nearest to @value, which is from 0 to 65535. Only the low 16 bits are defined. */
+CUV_INLINE uint32_t
+cuv_round (float value)
+{
+#ifdef __CUDA_ARCH__
+  return __float_as_uint (value + CUV_INTEGER_BIAS);
+#else
+  return (uint32_t) (int) (value + 0.5f);
+#endif
+}
+
 /* @value, from 0 to 1, as an integer from 0 to @white. Only the low 16 bits are defined. */
 CUV_INLINE uint32_t
 cuv_quantize (float value, float white)

@@ -100,7 +100,9 @@ plan_patches (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out,
     .block = { CONVERT_MAX_PATCH_WIDTH },
   };
   self->cpu_rows = self->launch.grid[1];
-  return (CuvStep){ "convert_patches", convert_cpu_patches };
+
+  const char *quicker = convert_plan_planes (&self->args, in, out, geometry, &self->launch);
+  return (CuvStep){ quicker ? quicker : "convert_patches", convert_cpu_patches };
 }
 
 static gboolean

@@ -303,6 +303,28 @@ test_special_sizes (void)
   check_sizes (longest, G_N_ELEMENTS (longest), formats, 1);
 }
 
+/* Scaling within one format, which has kernels of its own for whole factors and for enlarging. */
+static void
+test_scaled_within_a_format (void)
+{
+  static const int sizes[][4] = { { 1052, 20, 526, 10 }, { 34, 22, 17, 11 }, { 150, 18, 50, 6 },
+    { 6, 6, 2, 2 }, { 88, 24, 22, 6 }, { 40, 20, 8, 4 }, { 18, 20, 36, 40 }, { 99, 5, 263, 37 },
+    { 1, 1, 9, 9 }, { 20, 7, 20, 8 }, { 20, 20, 10, 40 } };
+  static const CuvFormatId formats[] = { CUV_FORMAT_GRAY8, CUV_FORMAT_NV12, CUV_FORMAT_I420,
+    CUV_FORMAT_Y42B, CUV_FORMAT_RGBA, CUV_FORMAT_BGRX };
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (sizes) * G_N_ELEMENTS (formats); i++) {
+    const int *size = sizes[i / 2 / G_N_ELEMENTS (formats)];
+    CuvImageDesc from =
+        random_desc (random, formats[i / 2 % G_N_ELEMENTS (formats)], size[0], size[1]);
+
+    from.color.cosited_x = from.format->model == CUV_MODEL_YUV && i % 2;
+    CuvImageDesc to = { from.format, size[2], size[3], from.color };
+    check_conversion (&from, &to, i);
+  }
+}
+
 /* Every order and depth to every format, at sizes from 2x2 on, and one case in three scaled. */
 static void
 test_bayer (void)
@@ -392,6 +414,7 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   g_test_add_func ("/same-size", test_same_size);
   g_test_add_func ("/scaled", test_scaled);
+  g_test_add_func ("/scaled-within-a-format", test_scaled_within_a_format);
   g_test_add_func ("/special-sizes", test_special_sizes);
   g_test_add_func ("/bayer", test_bayer);
   g_test_add_func ("/unusual-floats", test_unusual_floats);

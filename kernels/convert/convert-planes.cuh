@@ -1,0 +1,203 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The two kinds of scaling that memory alone should limit: shrinking by a whole factor, and
+ * enlarging. Both stay within one 8-bit format, so each plane is scaled by itself.
+ *
+ * A thread makes eight bytes of a row. The grid's third dimension is the plane. */
+#pragma once
+
+#include "kernels/kernel.cuh"
+
+#include "kernels/convert/convert-scale.h"
+
+namespace
+{
+
+struct Plane {
+  const ConvertPass *pass;
+  CuvPlane in, out;
+  uint32_t opaque; /* the bits of each word that are padding, and are set */
+};
+
+} // namespace
+
+CUV_DEVICE Plane
+find_plane (const ConvertArgs &args)
+{
+  const int p = blockIdx.z;
+
+  return { p ? &args.passes[CONVERT_CHROMA][p - 1] : &args.passes[CONVERT_PIXELS][0],
+    args.in.planes[p], args.out.planes[p],
+    args.out.packing == CONVERT_RGB32 && !args.keeps_alpha ? 0xff000000u : 0 };
+}
+
+CUV_DEVICE void
+store_eight (const Plane &plane, int column, int y, const uint32_t *s)
+{
+  reinterpret_cast<ConvertWords2 *> (cuv_plane_row (
+      plane.out, y))[column] = { { cuv_pack_bytes (s[0], s[1], s[2], s[3]) | plane.opaque,
+      cuv_pack_bytes (s[4], s[5], s[6], s[7]) | plane.opaque } };
+}
+
+/* A position is STEP bytes. */
+template <int STEP, int FACTOR>
+CUV_DEVICE void
+shrink (const Plane &plane, int column, int y)
+{
+  const int row_bytes = (plane.pass->x.most + 1) * STEP, start = column * 8 * FACTOR;
+
+  /* Cosited chroma takes this many 256ths of the position before its block, and not of the last. */
+  const int early = STEP < 4 ? (int) (-plane.pass->x.origin >> 24) : 0;
+
+  /* Sums down the columns, two to a word. */
+  uint32_t even[2 * FACTOR] = {}, odd[2 * FACTOR] = {};
+  int before[STEP] = {};
+
+  CONVERT_PRAGMA (unroll)
+  for (int r = 0; r < FACTOR; r++) {
+    const uint8_t *row = cuv_plane_row (plane.in, y * FACTOR + r);
+
+    CONVERT_PRAGMA (unroll)
+    for (int i = 0; i < FACTOR; i++) {
+      const int offset = start + 8 * i < row_bytes ? start + 8 * i : start;
+      const ConvertWords2 words = *reinterpret_cast<const ConvertWords2 *> (row + offset);
+
+      for (int w = 0; w < 2; w++) {
+        even[2 * i + w] += words.w[w] & 0x00ff00ff;
+        odd[2 * i + w] += words.w[w] >> 8 & 0x00ff00ff;
+      }
+    }
+    for (int c = 0; early && c < STEP; c++)
+      before[c] += row[convert_max (start - STEP, 0) + c];
+  }
+
+  uint32_t samples[8];
+
+  CONVERT_PRAGMA (unroll)
+  for (int i = 0; i < 8; i++) {
+    int sum = 0, last = 0;
+
+    CONVERT_PRAGMA (unroll)
+    for (int k = 0; k < FACTOR; k++) {
+      const int at = (i / STEP * FACTOR + k) * STEP + i % STEP;
+
+      last = (int) ((at & 1 ? odd : even)[at / 4] >> (at & 2) * 8 & 0xffff);
+      sum += last;
+    }
+    samples[i] =
+        (uint32_t) (256 * sum + early * (before[i % STEP] - last) + 128 * FACTOR * FACTOR) /
+        (256 * FACTOR * FACTOR);
+    before[i % STEP] = last;
+  }
+  store_eight (plane, column, y, samples);
+}
+
+#define SHRINK_KERNEL(factor) \
+  CUV_KERNEL (convert_shrink_##factor, ConvertArgs, 256) \
+  { \
+    const Plane plane = find_plane (args); \
+    const int column = blockIdx.x * blockDim.x + threadIdx.x; \
+    const int y = blockIdx.y * blockDim.y + threadIdx.y; \
+\
+    if (8 * column >= (plane.pass->x.last + 1) * plane.pass->step || y > plane.pass->y.last) \
+      return; \
+    if (plane.pass->step == 4) \
+      shrink<4, factor> (plane, column, y); \
+    else if (plane.pass->step == 2) \
+      shrink<2, factor> (plane, column, y); \
+    else \
+      shrink<1, factor> (plane, column, y); \
+  }
+
+SHRINK_KERNEL (2)
+SHRINK_KERNEL (3)
+SHRINK_KERNEL (4)
+
+CUV_DEVICE float
+fraction (int64_t place)
+{
+  return cuv_to_float ((uint32_t) place >> 9) * (1.0f / (1 << 23));
+}
+
+namespace
+{
+
+/* Interpolates along a row, for one thread's eight bytes. A Position holds all the components. */
+template <typename Position> struct Across {
+  static constexpr int step = sizeof (Position), count = 8 / step;
+  unsigned left[count], right[count];
+  float share[count];
+
+  __device__ __forceinline__ Across (const ConvertAxis *axis, int column)
+  {
+    CONVERT_PRAGMA (unroll)
+    for (int i = 0; i < count; i++) {
+      const int64_t place = axis->origin + (column * count + i) * axis->step;
+
+      left[i] = convert_position (axis, (int) (place >> 32));
+      right[i] = convert_position (axis, (int) (place >> 32) + 1);
+      share[i] = fraction (place);
+    }
+  }
+
+  __device__ __forceinline__ void read (const Plane &plane, int y, float *samples) const
+  {
+    const Position *row = reinterpret_cast<const Position *> (
+        cuv_plane_row (plane.in, convert_position (&plane.pass->y, y)));
+
+    CONVERT_PRAGMA (unroll)
+    for (int i = 0; i < count; i++) {
+      const uint32_t a = row[left[i]], b = row[right[i]];
+
+      for (int c = 0; c < step; c++)
+        samples[i * step + c] = cuv_byte (a, c) + share[i] * (cuv_byte (b, c) - cuv_byte (a, c));
+    }
+  }
+};
+
+} // namespace
+
+/* Walks down the output, and interpolates each row of the input only once. */
+template <typename Position>
+CUV_DEVICE void
+enlarge (const Plane &plane, int column, int top)
+{
+  const ConvertAxis *axis = &plane.pass->y;
+  const Across<Position> across (&plane.pass->x, column);
+  const int bottom = convert_min (top + CONVERT_ENLARGE_ROWS - 1, axis->last);
+  int64_t place = axis->origin + top * axis->step;
+  int held = (int) (place >> 32);
+  float above[8], below[8];
+
+  across.read (plane, held, above);
+  across.read (plane, held + 1, below);
+  for (int y = top; y <= bottom; y++, place += axis->step) {
+    uint32_t samples[8];
+
+    if ((int) (place >> 32) != held) {
+      for (int i = 0; i < 8; i++)
+        above[i] = below[i];
+      across.read (plane, ++held + 1, below);
+    }
+
+    const float share = fraction (place);
+    for (int i = 0; i < 8; i++)
+      samples[i] = cuv_round (above[i] + share * (below[i] - above[i]));
+    store_eight (plane, column, y, samples);
+  }
+}
+
+CUV_KERNEL (convert_enlarge, ConvertArgs, 256)
+{
+  const Plane plane = find_plane (args);
+  const int column = blockIdx.x * blockDim.x + threadIdx.x;
+  const int top = (blockIdx.y * blockDim.y + threadIdx.y) * CONVERT_ENLARGE_ROWS;
+
+  if (8 * column >= (plane.pass->x.last + 1) * plane.pass->step || top > plane.pass->y.last)
+    return;
+  if (plane.pass->step == 4)
+    enlarge<uint32_t> (plane, column, top);
+  else if (plane.pass->step == 2)
+    enlarge<uint16_t> (plane, column, top);
+  else
+    enlarge<uint8_t> (plane, column, top);
+}
