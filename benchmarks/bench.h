@@ -66,6 +66,7 @@ void bench_neighbour (void);
 void bench_motion (void);
 void bench_nvmm (void);
 void bench_stabilize (void);
+void bench_tensor (void);
 void bench_transfer (void);
 void bench_tvl1 (void);
 void bench_tvl1_accuracy (void);

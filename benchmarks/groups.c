@@ -23,6 +23,7 @@ const BenchGroup bench_groups[] = {
   { "motion", bench_motion },
   { "nvmm", bench_nvmm },
   { "stabilize", bench_stabilize },
+  { "tensor", bench_tensor },
   { "transfer", bench_transfer },
   { "tvl1", bench_tvl1 },
   { "tvl1-accuracy", bench_tvl1_accuracy },

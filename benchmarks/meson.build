@@ -12,6 +12,7 @@ bench_sources = files(
   'motion.c',
   'npp.c',
   'nvmm.c',
+  'tensor.c',
   'transfer.c',
   'tvl1-accuracy.c',
   'tvl1-peers.c',

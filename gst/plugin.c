@@ -22,6 +22,7 @@ plugin_init (GstPlugin *plugin)
     { "cudamorphology", cuv_morphology_get_type () },
     { "cudamotiondetect", cuv_motion_detect_get_type () },
     { "cudastabilize", cuv_stabilize_filter_get_type () },
+    { "cudatensor", cuv_tensor_filter_get_type () },
     { "cudathreshold", cuv_threshold_filter_get_type () },
     { "cudawarp", cuv_warp_filter_get_type () },
     { "cuvconvert", cuv_convert_filter_get_type () },

@@ -7,6 +7,7 @@
 
 #include "cuv-frame.h"
 #include "cuv-image.h"
+#include "cuv-tensor.h"
 
 G_BEGIN_DECLS
 
@@ -389,6 +390,20 @@ gboolean cuv_filter_attach_flow (CuvFilter *filter, GstBuffer *output, CuvFlowDi
  * Since: 0.2
  */
 void cuv_filter_finish_output (CuvFilter *filter, GstBuffer *output);
+
+/**
+ * cuv_filter_attach_tensor:
+ * @filter: a filter
+ * @output: an output that has not been finished
+ * @info: the tensor to add or replace
+ * @values: (out) (transfer none): for the address of its values, which the subclass must write
+ *
+ * Returns: whether it succeeded
+ *
+ * Since: 0.2
+ */
+gboolean cuv_filter_attach_tensor (
+    CuvFilter *filter, GstBuffer *output, const CuvTensorInfo *info, gpointer *values);
 
 /**
  * cuv_filter_hold_input:

@@ -13,3 +13,4 @@
 #include "cuv-source.h"
 #include "cuv-stats.h"
 #include "cuv-stream.h"
+#include "cuv-tensor.h"

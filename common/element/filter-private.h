@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The state that the files of CuvFilter share: filter.c and filter-caps.c negotiate,
  * filter-stream.c runs the subclass and keeps the order of frames and events, and filter-frames.c
- * serves the subclass. */
+ * and filter-tensor.c serve the subclass. */
 #pragma once
 
 #include "common/cuv/cuv-filter.h"
@@ -46,6 +46,9 @@ struct _CuvFilterPrivate {
   CuvPool *flow_pools[2]; /* by CuvFlowDirection */
   CuvPool *held_pool;
   CuvHeld held;
+
+  CuvPool *tensor_pool;
+  int tensor_rows; /* of its buffers */
 
   /* During one call of the subclass. */
   GstBuffer *input; /* one of `owned`, or NULL */

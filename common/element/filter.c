@@ -49,6 +49,7 @@ cuv_filter_stop (GstBaseTransform *trans)
   clear_flow_pools (self);
   cuv_pool_clear (&priv->held_pool);
   cuv_conversion_clear (&priv->conversion);
+  cuv_pool_clear (&priv->tensor_pool);
   gst_clear_caps (&priv->in_caps);
   cuv_export_reset (&priv->export);
   if (!cuv_element_context_stop (&priv->context, &error) && !priv->has_failed)

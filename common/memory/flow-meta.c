@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/memory/flow-meta.h"
 
-static gpointer
-register_api (gpointer name)
+gpointer
+cuv_meta_register_geometric_api (gpointer name)
 {
   static const char *tags[] = { GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
     GST_META_TAG_VIDEO_ORIENTATION_STR, NULL };
@@ -15,7 +15,7 @@ cuv_flow_meta_api_get_type (void)
 {
   static GOnce once = G_ONCE_INIT;
 
-  return GPOINTER_TO_SIZE (g_once (&once, register_api, "CuvFlowMetaAPI"));
+  return GPOINTER_TO_SIZE (g_once (&once, cuv_meta_register_geometric_api, "CuvFlowMetaAPI"));
 }
 
 static gboolean
@@ -37,8 +37,8 @@ flow_free (GstMeta *meta, GstBuffer *buffer)
 }
 
 /* videoconvert asks for a scaling even when it changes only the format. */
-static gboolean
-keeps_every_pixel (GQuark type, gconstpointer data)
+gboolean
+cuv_meta_transform_keeps_pixels (GQuark type, gconstpointer data)
 {
   const GstVideoMetaTransform *scale = data;
 
@@ -54,7 +54,7 @@ flow_transform (GstBuffer *dest, GstMeta *meta, GstBuffer *buffer, GQuark type, 
 {
   CuvFlowMeta *flow = (CuvFlowMeta *) meta;
 
-  if (!keeps_every_pixel (type, data))
+  if (!cuv_meta_transform_keeps_pixels (type, data))
     return FALSE;
 
   CuvFlowMeta *copy = cuv_buffer_set_flow (dest, flow->forward, flow->backward);
@@ -121,13 +121,15 @@ awaits_init (GstMeta *meta, gpointer params, GstBuffer *buffer)
 static gboolean
 awaits_transform (GstBuffer *dest, GstMeta *meta, GstBuffer *buffer, GQuark type, gpointer data)
 {
-  return keeps_every_pixel (type, data) && gst_buffer_add_meta (dest, meta->info, NULL);
+  return cuv_meta_transform_keeps_pixels (type, data) &&
+      gst_buffer_add_meta (dest, meta->info, NULL);
 }
 
 static gpointer
 register_awaits_info (gpointer unused)
 {
-  return (gpointer) gst_meta_register (GPOINTER_TO_SIZE (register_api ("CuvAwaitsFlowMetaAPI")),
+  return (gpointer) gst_meta_register (
+      GPOINTER_TO_SIZE (cuv_meta_register_geometric_api ("CuvAwaitsFlowMetaAPI")),
       "CuvAwaitsFlowMeta", sizeof (GstMeta), awaits_init, NULL, awaits_transform);
 }
 

@@ -37,4 +37,9 @@ gboolean cuv_flow_meta_has_size (const CuvFlowMeta *meta, int width, int height)
 void cuv_buffer_set_awaits_flow (GstBuffer *buffer);
 gboolean cuv_buffer_awaits_flow (GstBuffer *buffer);
 
+/* For any meta that, like flow, holds only while every pixel stays in its place: a GThreadFunc that
+ * registers its API type under @name, and the test for its transform function. */
+gpointer cuv_meta_register_geometric_api (gpointer name);
+gboolean cuv_meta_transform_keeps_pixels (GQuark type, gconstpointer data);
+
 G_END_DECLS

@@ -3,6 +3,7 @@
 
 #include "common/memory/flow-meta.h"
 #include "common/memory/kind.h"
+#include "common/memory/tensor-meta.h"
 
 struct _CuvFrame {
   GObject parent;
@@ -136,6 +137,38 @@ cuv_frame_new_flow (GstBuffer *buffer, CuvFlowDirection direction, GError **erro
   const GstVideoMeta *size = gst_buffer_get_video_meta (field);
   CuvFrameInfo info = cuv_frame_info_flow ((int) size->width, (int) size->height);
   CuvFrame *self = new_frame (field, &info, error);
+
+  if (self)
+    self->is_writable = FALSE;
+  return self;
+}
+
+gboolean
+cuv_buffer_get_tensor_info (GstBuffer *buffer, CuvTensorInfo *info)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer) && info, FALSE);
+
+  const CuvTensorMeta *tensor = cuv_buffer_get_tensor (buffer);
+
+  *info = tensor ? tensor->info : (CuvTensorInfo){ 0 };
+  return tensor != NULL;
+}
+
+CuvFrame *
+cuv_frame_new_tensor (GstBuffer *buffer, GError **error)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer), NULL);
+
+  const CuvTensorMeta *tensor = cuv_buffer_get_tensor (buffer);
+  if (!tensor) {
+    g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+        "The buffer carries no tensor. Put cudatensor before the sink, and after any element that "
+        "scales, crops, flips or warps the picture");
+    return NULL;
+  }
+
+  const CuvFrameInfo storage = cuv_tensor_storage (&tensor->info);
+  CuvFrame *self = new_frame (tensor->values, &storage, error);
 
   if (self)
     self->is_writable = FALSE;

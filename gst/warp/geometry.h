@@ -4,19 +4,10 @@
 
 #include <gst/video/video.h>
 
+#include "gst/numbers.h"
 #include "kernels/warp/matrix.h"
 
 G_BEGIN_DECLS
-
-/* An array property as it was set, right or wrong. A setter cannot fail, so it is checked later. */
-typedef struct {
-  guint count; /* 0 if it is not set */
-  double values[9]; /* the first of them, with NaN for what was not a number */
-} CuvNumbers;
-
-/* From a GstValueArray of numbers of any types, or of arrays of them. */
-CuvNumbers cuv_numbers_from_value (const GValue *value);
-void cuv_numbers_to_value (const CuvNumbers *numbers, GValue *value);
 
 typedef struct {
   CuvNumbers source_points, target_points, matrix;

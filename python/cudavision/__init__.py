@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from typing import Any, Protocol
 
@@ -14,11 +15,11 @@ from gi.repository import Cuv, Gst  # noqa: E402
 
 from . import _dlpack  # noqa: E402
 
-__all__ = ["Plane", "Source", "SupportsDLPack", "flow", "frame", "stats"]
+__all__ = ["Plane", "Source", "SupportsDLPack", "Tensor", "flow", "frame", "stats", "tensor"]
 
 # DLPack's numbers for devices, types and streams.
 _CPU, _CUDA, _CUDA_MANAGED = 1, 2, 13
-_UINT8, _UINT16, _FLOAT32 = (1, 8), (1, 16), (2, 32)
+_UINT8, _UINT16, _FLOAT16, _FLOAT32 = (1, 8), (1, 16), (2, 16), (2, 32)
 _TYPE_NAMES = {_UINT8: "uint8", _UINT16: "uint16", _FLOAT32: "float32"}
 _DEFAULT_STREAM = 1
 
@@ -82,6 +83,12 @@ class Plane:
             return Cuv.Frame.new(self._sample.get_buffer(), self._sample.get_caps())
         return Cuv.Frame.new_flow(self._sample.get_buffer(), self._direction)
 
+    def _strides(self, frame: Cuv.Frame) -> tuple[int, ...]:
+        pitch, remainder = divmod(frame.get_pitch(self._plane), self._dtype[1] // 8)
+        if remainder:
+            raise BufferError("The pitch is not a whole number of samples. Pad the rows")
+        return (pitch, *self.shape[2:], 1)
+
     def __dlpack_device__(self) -> tuple[int, int]:
         return self._device
 
@@ -99,16 +106,39 @@ class Plane:
             raise BufferError("The pipeline must know who reads its memory. Name the stream")
 
         frame = self._new_frame()
-        pitch, remainder = divmod(frame.get_pitch(self._plane), self._dtype[1] // 8)
-        if remainder:
-            raise BufferError("The pitch is not a whole number of samples. Pad the rows")
-
+        strides = self._strides(frame)
         reading = _Reading(frame, stream or _DEFAULT_STREAM)
-        strides = (pitch, *self.shape[2:], 1)
         # Never the versioned kind: that would have to say "read-only", which CuPy refuses.
         return _dlpack.export(
             reading, frame.get_data(self._plane), self._device, self._dtype, self.shape, strides
         )
+
+
+class Tensor(Plane):
+    """The read-only tensor that cudatensor has made of a frame, to pass to from_dlpack()."""
+
+    def __init__(self, sample: Gst.Sample) -> None:
+        super().__init__(sample, 0, None)
+        self._info = info = Cuv.buffer_get_tensor_info(sample.get_buffer())[1]
+        self._dtype = _FLOAT16 if info.type == Cuv.TensorType.FLOAT16 else _FLOAT32
+        size = (info.height, info.width)
+        self.shape = (1, *size, 3) if info.layout == Cuv.TensorLayout.NHWC else (1, 3, *size)
+
+    def _new_frame(self) -> Cuv.Frame:
+        return Cuv.Frame.new_tensor(self._sample.get_buffer())
+
+    def _strides(self, frame: Cuv.Frame) -> tuple[int, ...]:
+        return tuple(math.prod(self.shape[i + 1 :]) for i in range(len(self.shape)))
+
+    def to_frame(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """Where a place in the tensor lies in the frame. It takes numbers or arrays of them."""
+        info = self._info
+        return x * info.scale_x + info.offset_x, y * info.scale_y + info.offset_y
+
+
+def tensor(sample: Gst.Sample) -> Tensor:
+    """The model's input that cudatensor has attached to a sample."""
+    return Tensor(sample)
 
 
 def frame(sample: Gst.Sample, plane: int = 0) -> Plane:

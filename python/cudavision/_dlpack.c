@@ -4,7 +4,7 @@
 #define Py_LIMITED_API 0x03080000
 #include <Python.h>
 
-#define MAX_DIMENSIONS 3
+#define MAX_DIMENSIONS 4
 
 /* DLTensor, DLManagedTensor and DLManagedTensorVersioned. */
 typedef struct {
@@ -65,8 +65,8 @@ export_tensor (PyObject *module, PyObject *args)
 
   if (!PyArg_ParseTuple (args, "OK(ii)(bb)OO", &owner, &address, &t.device_type, &t.device_id,
           &t.code, &t.bits, &shape, &strides) ||
-      !PyArg_ParseTuple (shape, "LL|L", &n[0], &n[1], &n[2]) ||
-      !PyArg_ParseTuple (strides, "LL|L", &step[0], &step[1], &step[2]))
+      !PyArg_ParseTuple (shape, "LL|LL", &n[0], &n[1], &n[2], &n[3]) ||
+      !PyArg_ParseTuple (strides, "LL|LL", &step[0], &step[1], &step[2], &step[3]))
     return NULL;
 
   Export *export = malloc (sizeof *export);
@@ -77,8 +77,8 @@ export_tensor (PyObject *module, PyObject *args)
   t.ndim = (int32_t) PyTuple_Size (shape);
   t.shape = export->shape;
   t.strides = export->strides;
-  *export =
-      (Export){ { t, owner, delete_export }, { n[0], n[1], n[2] }, { step[0], step[1], step[2] } };
+  *export = (Export){ { t, owner, delete_export }, { n[0], n[1], n[2], n[3] },
+    { step[0], step[1], step[2], step[3] } };
   Py_IncRef (owner);
 
   PyObject *capsule = PyCapsule_New (export, "dltensor", delete_unless_taken);

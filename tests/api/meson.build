@@ -3,9 +3,11 @@ app_dep = declare_dependency(
   dependencies: [support_dep, libcuv_dep],
 )
 
-exe = executable('frames', 'frames.c', dependencies: app_dep)
-foreach backend, env : backends
-  test('api-frames', exe, suite: backend, env: env, depends: test_needs[backend], timeout: 300)
+foreach name : ['frames', 'tensor']
+  exe = executable(name, name + '.c', dependencies: app_dep)
+  foreach backend, env : backends
+    test('api-' + name, exe, suite: backend, env: env, depends: test_needs[backend], timeout: 300)
+  endforeach
 endforeach
 
 if 'standin' in backends
@@ -36,6 +38,10 @@ foreach backend, program : interpreters
 
   if have_python
     test('api-python', program, args: files('test_python.py'), suite: backend, env: env,
+      depends: needs, timeout: 300)
+  endif
+  if have_python and backend == 'cpu'
+    test('api-python-tensor', program, args: files('test_tensor.py'), suite: backend, env: env,
       depends: needs, timeout: 300)
   endif
   if get_option('examples').disabled()

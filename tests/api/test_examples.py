@@ -42,6 +42,12 @@ class Examples(unittest.TestCase):
     def test_flow_to_torch(self):
         self.assert_rings_moved_left(run(sys.executable, SOURCES / "flow_to_torch.py"))
 
+    @unittest.skipUnless(find_spec("torch") and find_spec("gi"), "needs PyTorch and PyGObject")
+    def test_tensor_to_torch(self):
+        """The ball starts in the middle of 640x360."""
+        x, y = run(sys.executable, SOURCES / "tensor_to_torch.py").split()[-2:]
+        self.assertLessEqual(abs(int(x) - 320) + abs(int(y) - 180), 4)
+
     @unittest.skipUnless(ON_GPU, "needs a GPU")
     def test_buffer_to_screen(self):
         run(self.program("buffer-to-screen"), "10")

@@ -23,7 +23,7 @@ static const char *const chains[] = {
   FLOW_DILATE_WARP,
   "cudawarp name=warp ! " FLOW " ! cudaflowview",
   FLOW " ! cudastabilize lookahead=0 ! cudawarp name=warp",
-  "cudawarp name=warp ! " FLOW " ! cudablur method=median ! cudathreshold method=otsu",
+  "cudawarp name=warp ! " FLOW " ! cudablur method=median ! cudathreshold method=otsu ! cudatensor",
   "tee name=t ! " FLOW " ! cudaflowview ! " SINK " t. ! " DILATE_41 " ! cudawarp name=warp",
 };
 

@@ -8,7 +8,7 @@ const char *const pipeline_filters[] = {
   "cudaerode",
   "cudamorphology operation=gradient",
   "cudablur kernel-size=3 ! cudathreshold type=trunc",
-  "cudawarp angle=10",
+  "cudatensor width=20 height=12 ! cudawarp angle=10",
   "cuvconvert ! video/x-raw(memory:CUDAMemory),format=BGRx",
   "cudaflowtvl1 quality=fast ! cudaflowview mode=overlay",
   "cudaflowtvl1 quality=fast direction=both warm-start=true ! cudawarp mode=flow",

@@ -1,0 +1,2 @@
+kernel_sources += files('tensor.c')
+kernel_modules += {'tensor': files('tensor.cu')}
