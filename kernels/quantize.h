@@ -54,7 +54,7 @@ cuv_round (float value)
 #ifdef __CUDA_ARCH__
   return __float_as_uint (value + CUV_INTEGER_BIAS);
 #else
-  return (uint32_t) (int) (value + 0.5f);
+  return (uint32_t) lrintf (value);
 #endif
 }
 

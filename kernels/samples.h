@@ -23,12 +23,14 @@ cuv_sample_load (const uint8_t *at, int size)
 CUV_INLINE void
 cuv_sample_store (uint8_t *at, int size, float value)
 {
+  const float raised = value + 0.5f; /* it is not negative, so this rounds */
+
   if (size == 4)
     *(float *) at = value;
   else if (size == 2)
-    *(uint16_t *) at = (uint16_t) (int) fminf (value + 0.5f, 65535);
+    *(uint16_t *) at = (uint16_t) (int) fminf (raised, 65535);
   else
-    *at = (uint8_t) (int) (value + 0.5f);
+    *at = (uint8_t) (int) raised;
 }
 
 /* aaa|abcd */

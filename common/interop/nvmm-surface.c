@@ -76,7 +76,7 @@ describe_surface (
   const NvSurfaceParams *first = surface->list;
   const guint32 type = surface->memory_type ?: NV_MEMORY_SURFACE_ARRAY;
 
-  if (surface->batch_size == 0 || (guintptr) first % _Alignof (NvSurfaceParams) != 0 ||
+  if (surface->batch_size == 0 || (guintptr) first % _Alignof(NvSurfaceParams) != 0 ||
       !((known && known->list == first) || cuv_host_can_read (first, sizeof *first)))
     return REFUSE (error,
         "An NVMM buffer has the size of an NvBufSurface, but lists no surface. "

@@ -93,6 +93,7 @@ plan_patches (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out,
     const CuvConvertGeometry *geometry)
 {
   convert_plan_passes (&self->args, in, out, geometry);
+  g_assert (self->args.patch_width > 0);
   self->launch = (CuvLaunch){
     .grid = { cuv_div_up (self->args.widths[CONVERT_PIXELS], self->args.patch_width),
         cuv_div_up (self->args.heights[CONVERT_PIXELS], CONVERT_PATCH_HEIGHT),

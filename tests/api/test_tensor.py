@@ -34,7 +34,9 @@ class Tensor(unittest.TestCase):
 
     def test_as_blob_from_image(self):
         for size in ((32, 32), (W, H), (200, 50)):
-            tensor = self.tensor(f"width={size[0]} height={size[1]} mean=<124,116,104> scale=<0.02>")
+            tensor = self.tensor(
+                f"width={size[0]} height={size[1]} mean=<124,116,104> scale=<0.02>"
+            )
             expected = cv2.dnn.blobFromImage(
                 PICTURE.astype("f4"), 0.02, size, (124, 116, 104), swapRB=True
             )

@@ -42,7 +42,13 @@ class Blur(unittest.TestCase):
                 )
 
     def test_box(self):
-        for fmt, size in (("GRAY8", 3), ("RGBA", 10), ("YUY2", 41), ("GRAY16_LE", 7), ("NV12", 255)):
+        for fmt, size in (
+            ("GRAY8", 3),
+            ("RGBA", 10),
+            ("YUY2", 41),
+            ("GRAY16_LE", 7),
+            ("NV12", 255),
+        ):
             self.check(
                 fmt, f"method=box kernel-size={size}", lambda p, k=size: cv2.blur(p, (k, k)), 1
             )
@@ -63,7 +69,9 @@ class Blur(unittest.TestCase):
             (out,) = launch.run("cudablur kernel-size=13 sigma=3", fmt, [frame])
             for seen, plane in zip(out[1:], frame[1:]):
                 sigma_y = 1.5 if shape[1] == 7 else 3
-                np.testing.assert_array_equal(seen, cv2.GaussianBlur(plane, shape, 1.5, None, sigma_y))
+                np.testing.assert_array_equal(
+                    seen, cv2.GaussianBlur(plane, shape, 1.5, None, sigma_y)
+                )
 
     def test_refusals(self):
         for fmt, properties, words in (
@@ -95,7 +103,9 @@ class Threshold(unittest.TestCase):
 
     def test_otsu_follows_each_frame(self):
         for fmt in ("GRAY8", "NV12", "UYVY"):
-            frames = [two_shades(fmt, seed) for seed in (0, 20)] + [launch.random_frame(fmt, 67, 45)]
+            frames = [two_shades(fmt, seed) for seed in (0, 20)] + [
+                launch.random_frame(fmt, 67, 45)
+            ]
             outs = launch.run("cudathreshold method=otsu type=trunc", fmt, frames)
             self.assertEqual(len(outs), 3)
             for frame, out in zip(frames, outs):
