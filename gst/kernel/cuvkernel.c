@@ -83,10 +83,9 @@ cuv_kernel_filter_configure (CuvFilter *filter)
   g_autofree char *code = g_strdup (self->code), *location = g_strdup (self->location);
   GST_OBJECT_UNLOCK (self);
 
-  if (!code == !location) {
+  if (!code && !location) {
     GST_ELEMENT_ERROR (self, RESOURCE, SETTINGS,
-        ("Set either code or location, such as code=\"out = 1 - in\"."),
-        ("%s set", code ? "Both are" : "Neither is"));
+        ("Set either code or location, such as code=\"out = 1 - in\"."), (NULL));
     return FALSE;
   }
   if (location && !(code = read_code (location, &error)))
@@ -144,8 +143,16 @@ cuv_kernel_filter_process (CuvFilter *filter, GstBuffer *input)
 static void
 cuv_kernel_filter_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
+  CuvKernelFilter *self = CUV_KERNEL_FILTER (object);
+  gpointer member = G_STRUCT_MEMBER_P (object, id);
+
   GST_OBJECT_LOCK (object);
-  cuv_property_store (G_STRUCT_MEMBER_P (object, id), value);
+  cuv_property_store (member, value);
+  if (G_VALUE_HOLDS_STRING (value) && g_value_get_string (value)) {
+    char **replaced = member == &self->code ? &self->location : &self->code;
+
+    g_clear_pointer (replaced, g_free);
+  }
   GST_OBJECT_UNLOCK (object);
 
   if (G_VALUE_HOLDS_STRING (value))

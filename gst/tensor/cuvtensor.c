@@ -44,8 +44,8 @@ spread_over_channels (const CuvNumbers *numbers, const char *name, double values
     values[c] = numbers->values[numbers->count == 1 ? 0 : c];
     if ((numbers->count != 1 && numbers->count != 3) || !isfinite (values[c])) {
       g_set_error (error, CUV_ERROR, CUV_ERROR_SETTINGS,
-          "The %s property needs one finite number, or one for each channel: \"<a>\" or "
-          "\"<a,b,c>\"",
+          "The %s property needs one finite number, or one for each channel, such as "
+          "\"<0.5>\", \"<1/255>\" or \"<124,116,103.5>\"",
           name);
       return FALSE;
     }

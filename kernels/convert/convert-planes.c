@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Which conversions the kernels of convert-planes.cuh serve. */
+/* Which conversions the kernels of convert-resize.cuh serve. */
 #include "kernels/convert/convert-private.h"
 #include "kernels/convert/convert-scale.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/kernel.cuh"
 
-#include "kernels/convert/convert-planes.cuh"
+#include "kernels/convert/convert-resize.cuh"
 #include "kernels/convert/convert-scale.h"
 #include "kernels/convert/convert-tile.h"
 

@@ -74,6 +74,18 @@ clamp (float value, float least, float most)
   return fminf (fmaxf (value, least), most);
 }
 
+PIXEL_INLINE Pixel
+clamp (Pixel p, Pixel least, Pixel most)
+{
+  return min (max (p, least), most);
+}
+
+PIXEL_INLINE Pixel
+pow (Pixel p, Pixel q)
+{
+  return { powf (p.r, q.r), powf (p.g, q.g), powf (p.b, q.b), fminf (p.a, q.a) };
+}
+
 PIXEL_INLINE float
 mix (float from, float to, float share)
 {

@@ -80,6 +80,21 @@ test_readers_clamp (void)
 }
 
 static void
+test_gamma (void)
+{
+  g_autoptr (GstHarness) h =
+      harness_new ("cudakernel location=replaced.cu "
+                   "code=\"out = clamp(pow(in, 0.5f), clamp(0, 0.25f, 1), pow(0.9f, 2))\"");
+  g_autoptr (Picture) in = noise (CUV_FORMAT_RGB, 1), out = harness_process (h, in);
+
+  FOR_EACH_PIXEL (x, y) {
+    const double root = sqrt (picture_get (in, 1, x, y) / 255);
+
+    g_assert_cmpfloat (fabs (picture_get (out, 1, x, y) - 255 * CLAMP (root, 0.25, 0.81)), <, 0.51);
+  }
+}
+
+static void
 test_time_and_parameters (void)
 {
   g_autoptr (GstHarness) h =
@@ -211,6 +226,7 @@ main (int argc, char **argv)
   g_test_add_func ("/doing-nothing-keeps-every-format", test_doing_nothing_keeps_every_format);
   g_test_add_func ("/colours-across-formats", test_colours_across_formats);
   g_test_add_func ("/readers-clamp", test_readers_clamp);
+  g_test_add_func ("/gamma", test_gamma);
   g_test_add_func ("/time-and-parameters", test_time_and_parameters);
   g_test_add_func ("/difference", test_difference);
   g_test_add_func ("/speed-mask", test_speed_mask);
