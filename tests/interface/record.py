@@ -43,11 +43,15 @@ def python_names() -> Iterator[str]:
 
 
 def facts(lines: List[str]) -> Set[Tuple[str, ...]]:
-    """One for each line; but a pad has one for each of its formats, so that it may take more."""
+    """One for each line; but one for each format of a pad and each value of an enum, so that
+    those may be added."""
     result: Set[Tuple[str, ...]] = set()
     for line in lines:
         pad = re.match(r"(.* pad .*?), format=(\{.*?\}|\w+)(.*framerate=\[.*?\])", line)
-        if pad:
+        enum = re.match(r"(.* property \S+:) ((?:[\w-]+=\d+ ?)+)(, .*)", line)
+        if enum:
+            result.update((enum[1], value, enum[3]) for value in enum[2].split())
+        elif pad:
             result.update((pad[1], name, pad[3]) for name in re.findall(r"\w+", pad[2]))
         else:
             result.add((line,))
