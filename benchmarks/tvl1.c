@@ -12,7 +12,8 @@
 
 typedef struct {
   CuvTvl1 *tvl1;
-  CuvImage frames[CLIP_FRAMES], flow;
+  CuvImage frames[CLIP_FRAMES];
+  CuvTvl1Output out;
   int count;
 } Call;
 
@@ -21,7 +22,7 @@ enqueue_call (gpointer data, int index)
 {
   Call *call = data;
 
-  cuv_tvl1_run (call->tvl1, &call->frames[index % call->count], &call->flow, &call->flow);
+  cuv_tvl1_run (call->tvl1, &call->frames[index % call->count], &call->out, &call->out);
 }
 
 static CuvTvl1 *
@@ -39,13 +40,15 @@ time_pictures (const CuvTvl1Params *params, Picture *const *pictures, int count)
 {
   const CuvImageDesc *desc = &pictures[0]->image.desc;
   const CuvImageDesc flow = cuv_image_desc (CUV_FORMAT_FLOW, desc->width, desc->height);
+  const CuvImageDesc gray = cuv_image_desc (CUV_FORMAT_GRAY32F, desc->width, desc->height);
   g_autoptr (GPtrArray) blocks = g_ptr_array_new_with_free_func ((GDestroyNotify) cuv_block_free);
   g_autoptr (CuvTvl1) tvl1 = new_operator (params, desc);
   Call call = { tvl1, .count = count };
 
   for (int i = 0; i < count; i++)
     g_ptr_array_add (blocks, picture_upload (bench_stream (), pictures[i], &call.frames[i]));
-  g_ptr_array_add (blocks, picture_alloc_poisoned (bench_stream (), &flow, &call.flow));
+  g_ptr_array_add (blocks, picture_alloc_poisoned (bench_stream (), &flow, &call.out.flow));
+  g_ptr_array_add (blocks, picture_alloc_poisoned (bench_stream (), &gray, &call.out.confidence));
   return bench_time (enqueue_call, &call) / 1000;
 }
 
@@ -77,9 +80,10 @@ bytes_per_pixel (const CuvTvl1Params *params, const CuvImageDesc *desc)
   CuvDevice *device = cuv_stream_device (bench_stream ());
   const gsize before = cuv_device_allocated (device, CUV_BLOCK_DEVICE);
   g_autoptr (CuvTvl1) tvl1 G_GNUC_UNUSED = new_operator (params, desc);
-  const gsize flows =
-      CUV_POOL_BUFFERS * cuv_frame_info_flow (desc->width, desc->height).layout.size;
+  gsize flows = CUV_POOL_BUFFERS * cuv_frame_info_flow (desc->width, desc->height).layout.size;
 
+  if (params->confidence)
+    flows += CUV_POOL_BUFFERS * cuv_frame_info_confidence (desc->width, desc->height).layout.size;
   return (double) (cuv_device_allocated (device, CUV_BLOCK_DEVICE) - before + flows) / desc->width /
       desc->height;
 }
@@ -160,8 +164,8 @@ report_clip (void)
   }
 
   double ms = time_pictures (&params, (Picture **) pictures->pdata, CLIP_FRAMES);
-  bench_row ("TV-L1 1920x1080, balanced, cockatoo clip", ms, "ms", bench_verdict (ms <= 2.5),
-      "target 2.5");
+  bench_row ("TV-L1 1920x1080, balanced, cockatoo clip", ms, "ms", bench_verdict (ms <= 1.4),
+      "target 1.4");
 }
 
 void
@@ -172,7 +176,7 @@ bench_tvl1 (void)
     double single, half, qualities[4]; /* targets */
   } sizes[] = {
     { 640, 480, 1.5, 0, { 0, 0.8 } },
-    { 1920, 1080, 5.5, 3.5, { 0.8, 2.5, 12 } },
+    { 1920, 1080, 5.5, 2.6, { 0.5, 1.4, 5.5 } },
     { 3840, 2160, 21 },
     { 7680, 4320 },
   };
@@ -197,6 +201,11 @@ bench_tvl1 (void)
   }
 
   if (bench_is_cuda ()) {
+    const CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_GRAY8, 1920, 1080);
+    CuvTvl1Params params = cuv_tvl1_params (CUV_TVL1_QUALITY_BALANCED);
+
+    params.confidence = TRUE;
+    report ("balanced, with confidence", &params, &desc, 0);
     report_clip ();
     bench_copy ();
   }

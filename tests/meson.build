@@ -60,6 +60,7 @@ test_programs = [
   'kernels/motion-detection',
   'kernels/stabilize',
   'kernels/tvl1',
+  'kernels/tvl1-matching',
   'gst/calibration',
   'kernels/warp',
   'memory/buffers',

@@ -16,7 +16,7 @@ GQuark cuv_error_quark (void);
  * @CUV_ERROR_SETTINGS: a parameter, or a file that it names, is unusable
  * @CUV_ERROR_BAD_FRAME: a frame is not what its description says
  * @CUV_ERROR_BAD_POINTER: an address or a stream is not one that the device can use
- * @CUV_ERROR_NO_FLOW: a buffer carries no flow in the direction asked for
+ * @CUV_ERROR_NO_FLOW: a buffer carries no flow, or no confidence, in the direction asked for
  *
  * The codes of the CUV_ERROR domain. Later releases may add more.
  */

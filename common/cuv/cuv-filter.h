@@ -310,6 +310,24 @@ gboolean cuv_filter_read_flow (
     CuvFilter *filter, GstBuffer *frame, CuvFlowDirection direction, CuvImage *flow);
 
 /**
+ * cuv_filter_read_confidence:
+ * @filter: a filter
+ * @frame: the input, or a frame that is held with its pixels
+ * @direction: the flow whose confidence to read
+ * @confidence: (out caller-allocates): for one plane of the frame's size, with a float from 0 to 1
+ *   for each pixel. The plane's data is %NULL for a frame that has no flow, such as the first.
+ *
+ * Like cuv_filter_read_flow(), for the confidence. It also fails if the flow has none, so a filter
+ * that can do without asks cuv_buffer_has_confidence() first.
+ *
+ * Returns: whether it succeeded
+ *
+ * Since: 0.2
+ */
+gboolean cuv_filter_read_confidence (
+    CuvFilter *filter, GstBuffer *frame, CuvFlowDirection direction, CuvImage *confidence);
+
+/**
  * cuv_filter_acquire_output:
  * @filter: a filter
  * @origin: the frame whose timestamps, flags and metas the output takes, as far as they still hold
@@ -379,6 +397,20 @@ void cuv_filter_clear_flow (CuvFilter *filter, GstBuffer *output);
  */
 gboolean cuv_filter_attach_flow (CuvFilter *filter, GstBuffer *output, CuvFlowDirection direction,
     GstClockTime previous_pts, CuvImage *flow);
+
+/**
+ * cuv_filter_attach_confidence:
+ * @filter: a filter
+ * @output: an output that has not been finished, and that has the flow in @direction
+ * @direction: the flow to add a confidence to
+ * @confidence: (out caller-allocates): for a float a pixel, which the subclass must write
+ *
+ * Returns: whether it succeeded
+ *
+ * Since: 0.2
+ */
+gboolean cuv_filter_attach_confidence (
+    CuvFilter *filter, GstBuffer *output, CuvFlowDirection direction, CuvImage *confidence);
 
 /**
  * cuv_filter_finish_output:

@@ -61,6 +61,32 @@ CuvFrame *cuv_frame_new_flow (GstBuffer *buffer, CuvFlowDirection direction, GEr
 gboolean cuv_buffer_has_flow (GstBuffer *buffer, CuvFlowDirection direction);
 
 /**
+ * cuv_frame_new_confidence:
+ * @buffer: a buffer that has passed cudaflowtvl1 with confidence=true
+ * @direction: the flow whose confidence to take
+ * @error: for the reason of a failure
+ *
+ * Confidence is a read-only GRAY32F picture, with a value from 0 to 1 for each vector of the flow.
+ * It is low where a pixel is occluded, leaves the frame or matches badly.
+ *
+ * Returns: (transfer full): the confidence of @buffer's flow, or %NULL
+ *
+ * Since: 0.2
+ */
+CuvFrame *cuv_frame_new_confidence (GstBuffer *buffer, CuvFlowDirection direction, GError **error);
+
+/**
+ * cuv_buffer_has_confidence:
+ * @buffer: any buffer
+ * @direction: the flow to look at
+ *
+ * Returns: whether @buffer carries that flow, and a confidence for it
+ *
+ * Since: 0.2
+ */
+gboolean cuv_buffer_has_confidence (GstBuffer *buffer, CuvFlowDirection direction);
+
+/**
  * cuv_buffer_get_flow_span:
  * @buffer: any buffer
  * @previous_pts: (out) (optional): the timestamp of the earlier of the flow's two frames

@@ -154,15 +154,14 @@ may_lack_flow (CuvFilter *self, GstBuffer *frame)
       ++priv->frames_without_flow < 2;
 }
 
+/* Leaves @field NULL for a frame that may lack flow, and does. */
 static gboolean
-read_flow (
-    CuvFilter *self, GstBuffer *frame, CuvFlowDirection direction, CuvImage *flow, GError **error)
+find_flow (CuvFilter *self, GstBuffer *frame, CuvFlowDirection direction, GstBuffer **field,
+    GError **error)
 {
   const CuvImageDesc *desc = &self->priv->in_info.desc;
-  const CuvFrameInfo info = cuv_frame_info_flow (desc->width, desc->height);
   const CuvFlowMeta *meta = cuv_buffer_get_flow (frame);
 
-  *flow = (CuvImage){ info.desc };
   if (!meta || !cuv_flow_meta_has_size (meta, desc->width, desc->height)) {
     if (!meta && may_lack_flow (self, frame))
       return TRUE;
@@ -173,15 +172,50 @@ read_flow (
     return FALSE;
   }
 
-  GstBuffer *field = direction == CUV_FLOW_FORWARD ? meta->forward : meta->backward;
   const char *name = direction == CUV_FLOW_FORWARD ? "forward" : "backward";
 
   self->priv->has_seen_flow = TRUE;
-  if (field)
-    return cuv_queue_read (self->priv->context.queue, field, &info, flow, error);
+  *field = direction == CUV_FLOW_FORWARD ? meta->forward : meta->backward;
+  if (*field)
+    return TRUE;
   g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
       "The frames carry no %s flow. Set direction=%s or direction=both on cudaflowtvl1", name,
       name);
+  return FALSE;
+}
+
+static gboolean
+read_flow (
+    CuvFilter *self, GstBuffer *frame, CuvFlowDirection direction, CuvImage *flow, GError **error)
+{
+  const CuvImageDesc *desc = &self->priv->in_info.desc;
+  const CuvFrameInfo info = cuv_frame_info_flow (desc->width, desc->height);
+  GstBuffer *field = NULL;
+
+  *flow = (CuvImage){ info.desc };
+  return find_flow (self, frame, direction, &field, error) &&
+      (!field || cuv_queue_read (self->priv->context.queue, field, &info, flow, error));
+}
+
+static gboolean
+read_confidence (CuvFilter *self, GstBuffer *frame, CuvFlowDirection direction,
+    CuvImage *confidence, GError **error)
+{
+  const CuvImageDesc *desc = &self->priv->in_info.desc;
+  const CuvFrameInfo info = cuv_frame_info_confidence (desc->width, desc->height);
+  GstBuffer *flow = NULL;
+
+  *confidence = (CuvImage){ info.desc };
+  if (!find_flow (self, frame, direction, &flow, error))
+    return FALSE;
+  if (!flow)
+    return TRUE;
+
+  GstBuffer *field = cuv_buffer_get_flow (frame)->confidence[direction != CUV_FLOW_FORWARD];
+  if (field)
+    return cuv_queue_read (self->priv->context.queue, field, &info, confidence, error);
+  g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+      "The frames' flow has no confidence. Set confidence=true on cudaflowtvl1");
   return FALSE;
 }
 
@@ -193,6 +227,18 @@ cuv_filter_read_flow (CuvFilter *self, GstBuffer *frame, CuvFlowDirection direct
   g_return_val_if_fail (GST_IS_BUFFER (frame) && flow && self->priv->is_configured, FALSE);
 
   return read_flow (self, frame, direction, flow, &error) || CUV_FILTER_ERROR (self, error);
+}
+
+gboolean
+cuv_filter_read_confidence (
+    CuvFilter *self, GstBuffer *frame, CuvFlowDirection direction, CuvImage *confidence)
+{
+  g_autoptr (GError) error = NULL;
+
+  g_return_val_if_fail (GST_IS_BUFFER (frame) && confidence && self->priv->is_configured, FALSE);
+
+  return read_confidence (self, frame, direction, confidence, &error) ||
+      CUV_FILTER_ERROR (self, error);
 }
 
 static GstBuffer *
@@ -336,33 +382,57 @@ cuv_filter_clear_flow (CuvFilter *self, GstBuffer *output)
   cuv_buffer_set_awaits_flow (output);
 }
 
+/* A buffer to write for the flow meta, from a pool that is made when it is first needed. */
+static GstBuffer *
+acquire_field (CuvFilter *self, CuvPool **pool, const CuvFrameInfo *info, CuvImage *image)
+{
+  g_autoptr (GError) error = NULL;
+  GstBuffer *field = NULL;
+
+  if (!*pool)
+    *pool = cuv_pool_new (cuv_filter_get_stream (self), info, CUV_POOL_FEWEST_BUFFERS, &error);
+  if (*pool && (field = own (self, cuv_pool_acquire (*pool, &error))) &&
+      cuv_queue_write (self->priv->context.queue, field, info, image, &error))
+    return field;
+  CUV_FILTER_ERROR (self, error);
+  return NULL;
+}
+
 gboolean
 cuv_filter_attach_flow (CuvFilter *self, GstBuffer *output, CuvFlowDirection direction,
     GstClockTime previous_pts, CuvImage *flow)
 {
   CuvFilterPrivate *priv = self->priv;
   const CuvFrameInfo info = cuv_frame_info_flow (priv->out_desc.width, priv->out_desc.height);
-  const gboolean is_forward = direction == CUV_FLOW_FORWARD;
-  CuvPool **pool = &priv->flow_pools[is_forward ? CUV_FLOW_FORWARD : CUV_FLOW_BACKWARD];
-  g_autoptr (GError) error = NULL;
-  GstBuffer *field = NULL;
 
   g_return_val_if_fail (GST_IS_BUFFER (output) && gst_buffer_is_writable (output), FALSE);
-  g_return_val_if_fail (flow && priv->is_configured, FALSE);
+  g_return_val_if_fail (direction <= CUV_FLOW_BACKWARD && flow && priv->is_configured, FALSE);
 
-  if (!*pool)
-    *pool = cuv_pool_new (cuv_filter_get_stream (self), &info, CUV_POOL_FEWEST_BUFFERS, &error);
-  if (!*pool || !(field = own (self, cuv_pool_acquire (*pool, &error))) ||
-      !cuv_queue_write (priv->context.queue, field, &info, flow, &error))
-    return CUV_FILTER_ERROR (self, error);
+  GstBuffer *field = acquire_field (self, &priv->flow_pools[direction], &info, flow);
+  if (!field)
+    return FALSE;
 
-  CuvFlowMeta *meta = cuv_buffer_get_flow (output);
-  GstBuffer *other = !meta ? NULL : is_forward ? meta->backward : meta->forward;
-
-  meta = cuv_buffer_set_flow (output, is_forward ? field : other, is_forward ? other : field);
+  CuvFlowMeta *meta = cuv_buffer_add_flow (output, direction, field);
   meta->previous_pts = previous_pts;
   meta->pts = GST_BUFFER_PTS (output);
   return TRUE;
+}
+
+gboolean
+cuv_filter_attach_confidence (
+    CuvFilter *self, GstBuffer *output, CuvFlowDirection direction, CuvImage *confidence)
+{
+  CuvFilterPrivate *priv = self->priv;
+  const CuvFrameInfo info = cuv_frame_info_confidence (priv->out_desc.width, priv->out_desc.height);
+
+  g_return_val_if_fail (GST_IS_BUFFER (output) && gst_buffer_is_writable (output), FALSE);
+  g_return_val_if_fail (direction <= CUV_FLOW_BACKWARD && confidence && priv->is_configured, FALSE);
+  g_return_val_if_fail (cuv_buffer_has_flow (output, direction), FALSE);
+
+  GstBuffer *field = acquire_field (self, &priv->confidence_pools[direction], &info, confidence);
+  if (field)
+    gst_buffer_replace (&cuv_buffer_get_flow (output)->confidence[direction], field);
+  return field != NULL;
 }
 
 void

@@ -43,7 +43,7 @@ struct _CuvFilterPrivate {
   gboolean has_seen_flow;
   guint frames_without_flow;
 
-  CuvPool *flow_pools[2]; /* by CuvFlowDirection */
+  CuvPool *flow_pools[2], *confidence_pools[2]; /* by CuvFlowDirection */
   CuvPool *held_pool;
   CuvHeld held;
 

@@ -28,8 +28,10 @@ cuv_filter_start (GstBaseTransform *trans)
 static void
 clear_flow_pools (CuvFilter *self)
 {
-  cuv_pool_clear (&self->priv->flow_pools[CUV_FLOW_FORWARD]);
-  cuv_pool_clear (&self->priv->flow_pools[CUV_FLOW_BACKWARD]);
+  for (CuvFlowDirection d = CUV_FLOW_FORWARD; d <= CUV_FLOW_BACKWARD; d++) {
+    cuv_pool_clear (&self->priv->flow_pools[d]);
+    cuv_pool_clear (&self->priv->confidence_pools[d]);
+  }
 }
 
 static gboolean

@@ -24,6 +24,7 @@ flow_init (GstMeta *meta, gpointer params, GstBuffer *buffer)
   CuvFlowMeta *flow = (CuvFlowMeta *) meta;
 
   flow->forward = flow->backward = NULL;
+  flow->confidence[CUV_FLOW_FORWARD] = flow->confidence[CUV_FLOW_BACKWARD] = NULL;
   return TRUE;
 }
 
@@ -34,6 +35,8 @@ flow_free (GstMeta *meta, GstBuffer *buffer)
 
   gst_clear_buffer (&flow->forward);
   gst_clear_buffer (&flow->backward);
+  gst_clear_buffer (&flow->confidence[CUV_FLOW_FORWARD]);
+  gst_clear_buffer (&flow->confidence[CUV_FLOW_BACKWARD]);
 }
 
 /* videoconvert asks for a scaling even when it changes only the format. */
@@ -60,6 +63,8 @@ flow_transform (GstBuffer *dest, GstMeta *meta, GstBuffer *buffer, GQuark type, 
   CuvFlowMeta *copy = cuv_buffer_set_flow (dest, flow->forward, flow->backward);
   if (!copy)
     return FALSE;
+  for (guint i = 0; i < G_N_ELEMENTS (copy->confidence); i++)
+    gst_buffer_replace (&copy->confidence[i], flow->confidence[i]);
   copy->previous_pts = flow->previous_pts;
   copy->pts = flow->pts;
   return TRUE;
@@ -84,7 +89,22 @@ cuv_buffer_set_flow (GstBuffer *buffer, GstBuffer *forward, GstBuffer *backward)
     flow = (CuvFlowMeta *) gst_buffer_add_meta (buffer, g_once (&info, register_info, NULL), NULL);
   gst_buffer_replace (&flow->forward, forward);
   gst_buffer_replace (&flow->backward, backward);
+  gst_clear_buffer (&flow->confidence[CUV_FLOW_FORWARD]);
+  gst_clear_buffer (&flow->confidence[CUV_FLOW_BACKWARD]);
   flow->previous_pts = flow->pts = GST_CLOCK_TIME_NONE;
+  return flow;
+}
+
+CuvFlowMeta *
+cuv_buffer_add_flow (GstBuffer *buffer, CuvFlowDirection direction, GstBuffer *field)
+{
+  const gboolean is_forward = direction == CUV_FLOW_FORWARD;
+  CuvFlowMeta *flow = cuv_buffer_get_flow (buffer);
+
+  if (!flow)
+    return cuv_buffer_set_flow (buffer, is_forward ? field : NULL, is_forward ? NULL : field);
+  gst_buffer_replace (is_forward ? &flow->forward : &flow->backward, field);
+  gst_clear_buffer (&flow->confidence[direction]);
   return flow;
 }
 

@@ -2,6 +2,7 @@
 /* Optical flow, as a meta on the frame at which it ends. */
 #pragma once
 
+#include "common/cuv/cuv-frame.h"
 #include "common/memory/compat.h"
 
 G_BEGIN_DECLS
@@ -14,6 +15,9 @@ typedef struct {
   GstBuffer *forward; /* this (x + u, y + v) = previous (x, y) */
   GstBuffer *backward; /* previous (x + u, y + v) = this (x, y) */
 
+  /* Optional, by CuvFlowDirection, as cuv_frame_info_confidence() describes them. */
+  GstBuffer *confidence[2];
+
   /* The PTS of the previous frame and of this one, as the flow's maker saw them. */
   GstClockTime previous_pts, pts;
 } CuvFlowMeta;
@@ -21,9 +25,12 @@ typedef struct {
 #define CUV_FLOW_META_API_TYPE (cuv_flow_meta_api_get_type ())
 GType cuv_flow_meta_api_get_type (void);
 
-/* Replaces any flow that the writable @buffer has, and refs the fields. It has no timestamps yet.
- */
+/* Replaces any flow that the writable @buffer has, and refs the fields. It has no confidence or
+ * timestamps yet. */
 CuvFlowMeta *cuv_buffer_set_flow (GstBuffer *buffer, GstBuffer *forward, GstBuffer *backward);
+
+/* Adds or replaces one field, without its confidence, and keeps the other. */
+CuvFlowMeta *cuv_buffer_add_flow (GstBuffer *buffer, CuvFlowDirection direction, GstBuffer *field);
 
 void cuv_buffer_remove_flow (GstBuffer *buffer);
 

@@ -118,13 +118,25 @@ cuv_frame_info_from_caps (CuvFrameInfo *info, const GstCaps *caps, GError **erro
   return FALSE;
 }
 
-CuvFrameInfo
-cuv_frame_info_flow (int width, int height)
+static CuvFrameInfo
+field_info (CuvFormatId format, int width, int height)
 {
-  CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_FLOW, width, height);
+  CuvImageDesc desc = cuv_image_desc (format, width, height);
 
   return (CuvFrameInfo){ desc, packed_layout (&desc), GST_VIDEO_FORMAT_UNKNOWN, TRUE,
     .feature = CUV_CAPS_FEATURE };
+}
+
+CuvFrameInfo
+cuv_frame_info_flow (int width, int height)
+{
+  return field_info (CUV_FORMAT_FLOW, width, height);
+}
+
+CuvFrameInfo
+cuv_frame_info_confidence (int width, int height)
+{
+  return field_info (CUV_FORMAT_GRAY32F, width, height);
 }
 
 CuvFrameInfo

@@ -62,6 +62,9 @@ gboolean cuv_frame_info_from_caps (CuvFrameInfo *info, const GstCaps *caps, GErr
 /* The flow field of a frame of this size, on a device. */
 CuvFrameInfo cuv_frame_info_flow (int width, int height);
 
+/* Likewise its confidence, which is float gray. */
+CuvFrameInfo cuv_frame_info_confidence (int width, int height);
+
 /* The same frames, in CUDA memory. */
 CuvFrameInfo cuv_frame_info_on_device (const CuvFrameInfo *info);
 

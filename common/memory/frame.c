@@ -119,28 +119,71 @@ cuv_buffer_get_flow_span (GstBuffer *buffer, GstClockTime *previous_pts, GstCloc
   return flow != NULL;
 }
 
-CuvFrame *
-cuv_frame_new_flow (GstBuffer *buffer, CuvFlowDirection direction, GError **error)
+static GstBuffer *
+require_flow (GstBuffer *buffer, CuvFlowDirection direction, GError **error)
 {
-  g_return_val_if_fail (GST_IS_BUFFER (buffer), NULL);
-
   GstBuffer *field = find_field (buffer, direction);
-  if (!field) {
+
+  if (!field)
     g_set_error_literal (error, CUV_ERROR, CUV_ERROR_NO_FLOW,
         cuv_buffer_get_flow (buffer)
             ? "The buffer carries flow in the other direction only. Set direction on cudaflowtvl1"
             : "The buffer carries no flow. Put cudaflowtvl1 before the sink, and skip the first "
               "frame, which has none");
-    return NULL;
-  }
+  return field;
+}
 
+static CuvFrame *
+new_field (GstBuffer *field, CuvFrameInfo (*describe) (int width, int height), GError **error)
+{
   const GstVideoMeta *size = gst_buffer_get_video_meta (field);
-  CuvFrameInfo info = cuv_frame_info_flow ((int) size->width, (int) size->height);
+  CuvFrameInfo info = describe ((int) size->width, (int) size->height);
   CuvFrame *self = new_frame (field, &info, error);
 
   if (self)
     self->is_writable = FALSE;
   return self;
+}
+
+CuvFrame *
+cuv_frame_new_flow (GstBuffer *buffer, CuvFlowDirection direction, GError **error)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer), NULL);
+
+  GstBuffer *field = require_flow (buffer, direction, error);
+  return field ? new_field (field, cuv_frame_info_flow, error) : NULL;
+}
+
+static GstBuffer *
+find_confidence (GstBuffer *buffer, CuvFlowDirection direction)
+{
+  const CuvFlowMeta *flow = cuv_buffer_get_flow (buffer);
+
+  return flow ? flow->confidence[direction != CUV_FLOW_FORWARD] : NULL;
+}
+
+gboolean
+cuv_buffer_has_confidence (GstBuffer *buffer, CuvFlowDirection direction)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer), FALSE);
+
+  return find_confidence (buffer, direction) != NULL;
+}
+
+CuvFrame *
+cuv_frame_new_confidence (GstBuffer *buffer, CuvFlowDirection direction, GError **error)
+{
+  g_return_val_if_fail (GST_IS_BUFFER (buffer), NULL);
+
+  if (!require_flow (buffer, direction, error))
+    return NULL;
+
+  GstBuffer *field = find_confidence (buffer, direction);
+  if (field)
+    return new_field (field, cuv_frame_info_confidence, error);
+  g_set_error_literal (error, CUV_ERROR, CUV_ERROR_NO_FLOW,
+      "The buffer's flow has no confidence. Set confidence=true on cudaflowtvl1");
+  return NULL;
 }
 
 gboolean

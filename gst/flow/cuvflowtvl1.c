@@ -2,8 +2,9 @@
 /**
  * SECTION:element-cudaflowtvl1
  *
- * Computes dense TV-L1 optical flow between each frame and the one before, and attaches it to the
- * frame as a CuvFlowMeta. The picture is left alone, and the first frame carries no flow.
+ * Computes dense optical flow between each frame and the one before, by matching and TV-L1, and
+ * attaches it to the frame as a CuvFlowMeta, with a confidence for each vector if that is asked
+ * for. The picture is left alone, and the first frame carries no flow.
  *
  * `quality` sets every numeric parameter that has not been set itself.
  *
@@ -32,6 +33,7 @@ enum {
   PROP_EPSILON,
   PROP_DOWNSCALE,
   PROP_WARM_START,
+  PROP_CONFIDENCE,
   N_PROPS,
 };
 
@@ -56,6 +58,7 @@ static const struct {
   [PROP_EPSILON] = MEMBER (epsilon),
   [PROP_DOWNSCALE] = MEMBER (downscale),
   [PROP_WARM_START] = MEMBER (warm_start),
+  [PROP_CONFIDENCE] = MEMBER (confidence),
 };
 
 struct _CuvFlowTvl1 {
@@ -66,7 +69,8 @@ struct _CuvFlowTvl1 {
   gboolean is_set[N_PROPS];
 
   CuvTvl1 *tvl1;
-  CuvTvl1Direction direction; /* tvl1's, like the size */
+  CuvTvl1Direction direction; /* tvl1's, like the next three */
+  gboolean has_confidence;
   int width, height;
   GstClockTime previous_pts;
 };
@@ -105,6 +109,7 @@ cuv_flow_tvl1_configure (CuvFilter *filter)
   self->width = desc->width;
   self->height = desc->height;
   self->direction = params.direction;
+  self->has_confidence = params.confidence;
 
   g_autoptr (CuvTvl1) old = self->tvl1;
   if (!(self->tvl1 = cuv_tvl1_new (cuv_filter_get_stream (filter), &params, desc, &error)))
@@ -122,19 +127,24 @@ cuv_flow_tvl1_restart (CuvFilter *filter)
 
 /* Attaches the flow in @direction, if this frame has one. */
 static gboolean
-attach_flow (CuvFlowTvl1 *self, GstBuffer *output, CuvTvl1Direction direction, CuvImage *flow)
+attach_flow (CuvFlowTvl1 *self, GstBuffer *output, CuvTvl1Direction direction, CuvTvl1Output *out)
 {
-  return !cuv_tvl1_is_primed (self->tvl1) || !cuv_tvl1_direction_has (self->direction, direction) ||
-      cuv_filter_attach_flow (&self->parent, output,
-          direction == CUV_TVL1_FORWARD ? CUV_FLOW_FORWARD : CUV_FLOW_BACKWARD, self->previous_pts,
-          flow);
+  const CuvFlowDirection field =
+      direction == CUV_TVL1_FORWARD ? CUV_FLOW_FORWARD : CUV_FLOW_BACKWARD;
+
+  if (!cuv_tvl1_is_primed (self->tvl1) || !cuv_tvl1_direction_has (self->direction, direction))
+    return TRUE;
+  return cuv_filter_attach_flow (&self->parent, output, field, self->previous_pts, &out->flow) &&
+      (!self->has_confidence ||
+          cuv_filter_attach_confidence (&self->parent, output, field, &out->confidence));
 }
 
 static gboolean
 cuv_flow_tvl1_process (CuvFilter *filter, GstBuffer *input)
 {
   CuvFlowTvl1 *self = CUV_FLOW_TVL1 (filter);
-  CuvImage frame, forward, backward;
+  CuvTvl1Output forward, backward;
+  CuvImage frame;
   GstBuffer *output = cuv_filter_reuse_input (filter, &frame);
 
   if (!output)
@@ -210,7 +220,7 @@ install_properties (GObjectClass *object_class)
   static const GEnumValue directions[] = {
     { CUV_TVL1_FORWARD, "From the previous frame to this one", "forward" },
     { CUV_TVL1_BACKWARD, "From this frame to the previous one", "backward" },
-    { CUV_TVL1_BOTH, "Both, in twice the time", "both" },
+    { CUV_TVL1_BOTH, "Both, in nearly twice the time", "both" },
     { 0 },
   };
   const CuvTvl1Params d = cuv_tvl1_params (DEFAULT_QUALITY);
@@ -251,6 +261,10 @@ install_properties (GObjectClass *object_class)
         16, d.downscale, CUV_PARAM_LIVE),
     [PROP_WARM_START] = g_param_spec_boolean ("warm-start", "Warm start",
         "Begin from the last flow, wherever it fits the new frame", d.warm_start, CUV_PARAM_LIVE),
+    [PROP_CONFIDENCE] = g_param_spec_boolean ("confidence", "Confidence",
+        "Add a plane from 0 to 1 to each flow, which is low where a pixel is occluded, leaves the "
+        "frame or matches badly",
+        d.confidence, CUV_PARAM_LIVE),
   };
 
   object_class->set_property = cuv_flow_tvl1_set_property;

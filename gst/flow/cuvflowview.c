@@ -3,8 +3,8 @@
  * SECTION:element-cudaflowview
  *
  * Draws the optical flow that frames carry: in colour, over the frame, as arrows, as speed, as a
- * mask of what moves, or one component quantised as denseflow does. Every frame gives a picture,
- * and keeps its flow.
+ * mask of what moves, or one component quantised as denseflow does. It can draw the flow's
+ * confidence instead. Every frame gives a picture, and keeps its flow.
  *
  * |[
  * gst-launch-1.0 videotestsrc pattern=ball ! cudaflowtvl1 ! cudaflowview ! cudaglsink
@@ -80,7 +80,12 @@ cuv_flow_view_filter_process (CuvFilter *filter, GstBuffer *input)
     params.mode = self->other_mode;
   GST_OBJECT_UNLOCK (self);
 
-  if (!cuv_filter_read_flow (filter, input, cuv_flow_choose (input, choice), &flow) ||
+  const CuvFlowDirection direction = cuv_flow_choose (input, choice);
+  const gboolean has_read = params.mode == CUV_FLOW_VIEW_CONFIDENCE
+      ? cuv_filter_read_confidence (filter, input, direction, &flow)
+      : cuv_filter_read_flow (filter, input, direction, &flow);
+
+  if (!has_read ||
       (cuv_flow_view_shows_frame (params.mode) && !cuv_filter_read (filter, input, &frame)) ||
       !(output = cuv_filter_acquire_output (filter, input, &out)))
     return FALSE;
@@ -122,6 +127,7 @@ install_properties (GObjectClass *object_class)
     { CUV_FLOW_VIEW_MASK, "255 where the speed is above the threshold, as GRAY8", "mask" },
     { CUV_FLOW_VIEW_FLOW_X, "Flow to the right, from -bound to bound, as GRAY8", "flow-x" },
     { CUV_FLOW_VIEW_FLOW_Y, "Flow downward, from -bound to bound, as GRAY8", "flow-y" },
+    { CUV_FLOW_VIEW_CONFIDENCE, "White where the flow can be trusted, as GRAY8", "confidence" },
     { 0 },
   };
   const CuvFlowViewParams defaults = CUV_FLOW_VIEW_DEFAULTS;

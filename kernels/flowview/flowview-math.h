@@ -8,7 +8,7 @@
 #include "kernels/quantize.h"
 
 typedef struct {
-  CuvPlane flow; /* no data for no motion */
+  CuvPlane flow; /* or its confidence; no data for zeros */
   CuvPlane out; /* holds the frame already, in the modes that show it */
   int width, height;
   CuvFlowViewMode mode;
@@ -30,6 +30,13 @@ CUV_INLINE FlowVector
 flow_view_at (const FlowViewArgs *args, int x, int y)
 {
   return ((const FlowVector *) cuv_plane_row (args->flow, y))[x];
+}
+
+CUV_INLINE uint32_t
+flow_view_confidence (const FlowViewArgs *args, int x, int y)
+{
+  return args->flow.data ? cuv_quantize (((const float *) cuv_plane_row (args->flow, y))[x], 255)
+                         : 0;
 }
 
 /* Middlebury's files mark unknown flow with 1e9 or more. NaN fails the comparisons too. */
@@ -185,7 +192,7 @@ flow_view_paint_pair (const FlowViewArgs *args, int x, int y)
   float scale = flow_view_scale (args);
   PixelPair pair;
 
-  if (args->flow.data)
+  if (args->flow.data && args->mode != CUV_FLOW_VIEW_CONFIDENCE)
     flow = ((const FlowPair *) cuv_plane_row (args->flow, y))[x / 2];
 
   switch (args->mode) {
@@ -206,6 +213,10 @@ flow_view_paint_pair (const FlowViewArgs *args, int x, int y)
     case CUV_FLOW_VIEW_FLOW_Y:
       pair.left = flow_view_level (args, flow.left);
       pair.right = flow_view_level (args, flow.right);
+      break;
+    case CUV_FLOW_VIEW_CONFIDENCE:
+      pair.left = flow_view_confidence (args, x, y);
+      pair.right = flow_view_confidence (args, x + 1, y);
       break;
     default:
       pair.left = flow_view_speed (flow.left) > args->threshold ? 255 : 0;

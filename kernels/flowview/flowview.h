@@ -28,7 +28,8 @@ gboolean cuv_flow_view_shows_frame (CuvFlowViewMode mode);
 CuvFlowView *cuv_flow_view_new (CuvStream *stream, const CuvImageDesc *frame, GError **error);
 
 /* All the images have one size, and @params may differ at every call. @frame is read only by the
- * modes that show it. A NULL @flow is drawn as no motion. */
+ * modes that show it. A NULL @flow is drawn as no motion. For
+ * CUV_FLOW_VIEW_CONFIDENCE, @flow is the confidence, and NULL is drawn as none. */
 void cuv_flow_view_run (CuvFlowView *view, const CuvFlowViewParams *params, const CuvImage *frame,
     const CuvImage *flow, const CuvImage *out);
 

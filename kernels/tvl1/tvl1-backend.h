@@ -4,13 +4,21 @@
 
 #include "common/device/graph.h"
 #include "common/device/image.h"
-#include "kernels/tvl1/tvl1-steps.h"
+#include "kernels/tvl1/tvl1-match-steps.h"
 
 typedef enum {
   TVL1_STEP_GRAY,
-  TVL1_STEP_SHRINK,
-  TVL1_STEP_POSE_STRUCTURE,
+  TVL1_STEP_SHRINK_TENT,
+  TVL1_STEP_SHRINK_BELL,
   TVL1_STEP_TEXTURE,
+  TVL1_STEP_DESCRIBE,
+  TVL1_STEP_SEARCH,
+  TVL1_STEP_PROPAGATE,
+  TVL1_STEP_CHECK,
+  TVL1_STEP_SUPPORT,
+  TVL1_STEP_FILL,
+  TVL1_STEP_FIT,
+  TVL1_STEP_CONFIDENCE,
   TVL1_STEP_WARP,
   TVL1_STEP_SOLVE,
 } Tvl1StepKind;
@@ -22,6 +30,13 @@ typedef struct {
     Tvl1GrayArgs gray;
     Tvl1ShrinkArgs shrink;
     Tvl1TextureArgs texture;
+    Tvl1DescribeArgs describe;
+    Tvl1SearchArgs search;
+    Tvl1PropagateArgs propagate;
+    Tvl1CheckArgs check;
+    Tvl1FillArgs fill;
+    Tvl1FitArgs fit;
+    Tvl1ConfidenceArgs confidence;
     Tvl1WarpArgs warp;
     Tvl1SolveArgs solve;
   } args;

@@ -3,10 +3,16 @@
 #include <string.h>
 
 #include "kernels/tvl1/tvl1-backend.h"
-#include "kernels/tvl1/tvl1-math.h"
+#include "kernels/tvl1/tvl1-confidence.h"
+#include "kernels/tvl1/tvl1-fetch.h"
+#include "kernels/tvl1/tvl1-fill.h"
+#include "kernels/tvl1/tvl1-match.h"
 
 /* A sweep over fewer pixels is over before another thread has woken. */
 #define MIN_SHARED_PIXELS 16384
+
+/* A seed is at least as much work as this many pixels. */
+#define SEED_PIXELS 16
 
 /* Lets the next loop vectorise without tests at run time. */
 #ifdef __clang__
@@ -36,24 +42,35 @@ gray_rows (const void *args, int first, int end)
 }
 
 static void
-shrink_rows (const void *args, int first, int end)
+shrink_tent_rows (const void *args, int first, int end)
 {
   const Tvl1ShrinkArgs a = *(const Tvl1ShrinkArgs *) args;
 
   for (int y = first; y < end; y++) {
     for (int x = 0; x < a.out.width; x++)
-      a.out.data[y * a.out.pitch + x] = tvl1_shrink (&a, x, y);
+      a.out.data[y * a.out.pitch + x] = tvl1_shrink (&a, x, y, FALSE);
   }
 }
 
 static void
-pose_structure_rows (const void *args, int first, int end)
+shrink_bell_rows (const void *args, int first, int end)
 {
-  const Tvl1TextureArgs a = *(const Tvl1TextureArgs *) args;
+  const Tvl1ShrinkArgs a = *(const Tvl1ShrinkArgs *) args;
 
   for (int y = first; y < end; y++) {
-    for (int i = y * a.in.pitch; i < y * a.in.pitch + a.in.width; i++)
-      tvl1_pose_structure (&a, i);
+    for (int x = 0; x < a.out.width; x++)
+      a.out.data[y * a.out.pitch + x] = tvl1_shrink_bell (&a, x, y);
+  }
+}
+
+static void
+fit_rows (const void *args, int first, int end)
+{
+  const Tvl1FitArgs a = *(const Tvl1FitArgs *) args;
+
+  for (int y = first; y < end; y++) {
+    for (int x = 0; x < a.flow.width; x++)
+      a.out[y * a.flow.pitch + x] = tvl1_fit (&a, x, y);
   }
 }
 
@@ -63,8 +80,67 @@ texture_rows (const void *args, int first, int end)
   const Tvl1TextureArgs a = *(const Tvl1TextureArgs *) args;
 
   for (int y = first; y < end; y++) {
-    for (int i = y * a.in.pitch; i < y * a.in.pitch + a.in.width; i++)
-      a.out.data[i] = tvl1_texture (&a, i);
+    for (int x = 0; x < a.in.width; x++)
+      a.out.data[y * a.in.pitch + x] = tvl1_texture (&a, x, y);
+  }
+}
+
+static void
+confidence_rows (const void *args, int first, int end)
+{
+  const Tvl1ConfidenceArgs a = *(const Tvl1ConfidenceArgs *) args;
+
+  for (int y = first; y < end; y++) {
+    for (int x = 0; x < a.flow.width; x++)
+      ((float *) cuv_plane_row (a.out, y))[x] = tvl1_confidence (&a, x, y);
+  }
+}
+
+static void
+describe_rows (const void *args, int first, int end)
+{
+  const Tvl1DescribeArgs a = *(const Tvl1DescribeArgs *) args;
+
+  for (int y = first; y < end; y++) {
+    for (int x = 0; x < a.in.width + 2 * TVL1_MARGIN; x++)
+      tvl1_describe (&a, x, y);
+  }
+}
+
+static void
+match_seed (const Tvl1Step *step, int way, int x, int y)
+{
+  const Tvl1SearchArgs *search = &step->args.search;
+  Tvl1Poll poll;
+
+  switch (step->kind) {
+    case TVL1_STEP_SEARCH:
+      tvl1_store_result (search, way, x, y, tvl1_search (search, way, x, y, 0, 1));
+      break;
+    case TVL1_STEP_PROPAGATE:
+      tvl1_propagate (&step->args.propagate, way, x, y);
+      break;
+    case TVL1_STEP_CHECK:
+      tvl1_check (&step->args.check, way, x, y);
+      break;
+    case TVL1_STEP_SUPPORT:
+      tvl1_support (&step->args.check, way, x, y);
+      break;
+    default:
+      tvl1_fill (&step->args.fill, way, x, y, &poll);
+  }
+}
+
+static void
+match_rows (const void *args, int first, int end)
+{
+  const Tvl1Step *step = args;
+
+  for (int way = 0; way < 2; way++) {
+    for (int y = first; y < end; y++) {
+      for (int x = 0; x < step->width; x++)
+        match_seed (step, way, x, y);
+    }
   }
 }
 
@@ -85,8 +161,8 @@ median_row (Tvl1Field in, int y, Tvl1Vec *restrict out)
       values[k] = rows[k / 3][i + 2 * (k % 3 - 1)];
     ((float *) out)[i] = tvl1_median (values);
   }
-  out[0] = tvl1_median_at (in, 0, y);
-  out[in.width - 1] = tvl1_median_at (in, in.width - 1, y);
+  out[0] = tvl1_median_at (in, 0, y, 0);
+  out[in.width - 1] = tvl1_median_at (in, in.width - 1, y, 0);
 }
 
 static void
@@ -251,14 +327,30 @@ run_step (const void *args, int first, int end)
     case TVL1_STEP_GRAY:
       sweep (gray_rows, &step->args, step->width, step->height);
       break;
-    case TVL1_STEP_SHRINK:
-      sweep (shrink_rows, &step->args, step->width, step->height);
+    case TVL1_STEP_SHRINK_TENT:
+      sweep (shrink_tent_rows, &step->args, step->width, step->height);
       break;
-    case TVL1_STEP_POSE_STRUCTURE:
-      sweep (pose_structure_rows, &step->args, step->width, step->height);
+    case TVL1_STEP_SHRINK_BELL:
+      sweep (shrink_bell_rows, &step->args, step->width, step->height);
       break;
     case TVL1_STEP_TEXTURE:
       sweep (texture_rows, &step->args, step->width, step->height);
+      break;
+    case TVL1_STEP_DESCRIBE:
+      sweep (describe_rows, &step->args, step->width, step->height);
+      break;
+    case TVL1_STEP_SEARCH:
+    case TVL1_STEP_PROPAGATE:
+    case TVL1_STEP_CHECK:
+    case TVL1_STEP_SUPPORT:
+    case TVL1_STEP_FILL:
+      sweep (match_rows, step, SEED_PIXELS * step->width, step->height);
+      break;
+    case TVL1_STEP_FIT:
+      sweep (fit_rows, &step->args, step->width, step->height);
+      break;
+    case TVL1_STEP_CONFIDENCE:
+      sweep (confidence_rows, &step->args, step->width, step->height);
       break;
     case TVL1_STEP_WARP:
       sweep (warp_rows, &step->args, step->width, step->height);

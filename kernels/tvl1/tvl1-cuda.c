@@ -6,7 +6,7 @@
 
 #define WARP_SIZE 32
 
-extern const CuvModule cuv_module_tvl1, cuv_module_tvl1_solve;
+extern const CuvModule cuv_module_tvl1, cuv_module_tvl1_match, cuv_module_tvl1_solve;
 
 /* A tile for the iterations. Tall ones waste least on their halo; short ones finish soonest. */
 typedef struct {
@@ -26,17 +26,32 @@ static const Shape shapes[] = {
 #define LAUNCH_US 1.7
 #define BYTES_PER_US 16000.0 /* of memory traffic, for each multiprocessor */
 
-static const char *const step_kernels[] = {
-  [TVL1_STEP_GRAY] = "tvl1_gray_kernel",
-  [TVL1_STEP_SHRINK] = "tvl1_shrink_kernel",
-  [TVL1_STEP_POSE_STRUCTURE] = "tvl1_pose_structure_kernel",
-  [TVL1_STEP_TEXTURE] = "tvl1_texture_kernel",
+/* Most have a thread for each pixel or seed, in blocks one warp wide. */
+static const struct {
+  const CuvModule *module;
+  const char *name;
+  guint rows; /* of such a block */
+  guint ways;
+} step_kernels[] = {
+  [TVL1_STEP_GRAY] = { &cuv_module_tvl1, "tvl1_gray_kernel", 8, 1 },
+  [TVL1_STEP_SHRINK_TENT] = { &cuv_module_tvl1, "tvl1_shrink_tent_kernel", 8, 1 },
+  [TVL1_STEP_SHRINK_BELL] = { &cuv_module_tvl1, "tvl1_shrink_bell_kernel", 8, 1 },
+  [TVL1_STEP_TEXTURE] = { &cuv_module_tvl1, "tvl1_texture_kernel", 8, 1 },
+  [TVL1_STEP_DESCRIBE] = { &cuv_module_tvl1_match, "tvl1_describe_kernel", 8, 1 },
+  [TVL1_STEP_SEARCH] = { &cuv_module_tvl1_match, "tvl1_search_kernel", 0, 2 },
+  [TVL1_STEP_PROPAGATE] = { &cuv_module_tvl1_match, "tvl1_propagate_kernel", 4, 2 },
+  [TVL1_STEP_CHECK] = { &cuv_module_tvl1_match, "tvl1_check_kernel", 4, 2 },
+  [TVL1_STEP_SUPPORT] = { &cuv_module_tvl1_match, "tvl1_support_kernel", 4, 2 },
+  [TVL1_STEP_FILL] = { &cuv_module_tvl1_match, "tvl1_fill_kernel", 0, 2 },
+  [TVL1_STEP_FIT] = { &cuv_module_tvl1, "tvl1_fit_kernel", 8, 1 },
+  [TVL1_STEP_CONFIDENCE] = { &cuv_module_tvl1, "tvl1_confidence_kernel", 8, 1 },
 };
 
 static const char *const warp_kernels[] = {
   [TVL1_FETCH_ZERO] = "tvl1_warp_zero",
   [TVL1_FETCH_COPY] = "tvl1_warp_copy",
   [TVL1_FETCH_RESIZE] = "tvl1_warp_resize",
+  [TVL1_FETCH_FUSE] = "tvl1_warp_fuse",
   [TVL1_FETCH_MEDIAN] = "tvl1_warp_median",
   [TVL1_FETCH_GUIDED_MEDIAN] = "tvl1_warp_guided_median",
 };
@@ -55,7 +70,8 @@ tvl1_cuda_load (CuvDevice *device, GError **error)
 
   k->device = device;
   for (guint i = 0; i < G_N_ELEMENTS (step_kernels); i++) {
-    if (!(k->step[i] = cuv_kernel_get (device, &cuv_module_tvl1, step_kernels[i], error)))
+    if (!(k->step[i] =
+                cuv_kernel_get (device, step_kernels[i].module, step_kernels[i].name, error)))
       return NULL;
   }
   for (guint i = 0; i < G_N_ELEMENTS (warp_kernels); i++) {
@@ -151,18 +167,27 @@ prepare (const Tvl1Kernels *k, const Tvl1Step *step, CuvLaunch *launch)
   const Tvl1SolveArgs *solve = &step->args.solve;
   guint shape = 0;
 
-  *launch = cuv_launch_2d (step->width, step->height, WARP_SIZE, 8);
   switch (step->kind) {
     case TVL1_STEP_WARP:
+      *launch = cuv_launch_2d (step->width, step->height, WARP_SIZE, 8);
       return k->warp[step->args.warp.fetch];
     case TVL1_STEP_SOLVE:
       choose_shape (cuv_device_info (k->device), solve->half, step->width, step->height,
           solve->iterations, &shape);
       *launch = solve_launch (&shapes[shape], step->width, step->height, solve->iterations);
       return k->solve[shape];
+    case TVL1_STEP_SEARCH:
+      *launch = (CuvLaunch){ { step->width, step->height }, { TVL1_SEARCH_THREADS } };
+      break;
+    case TVL1_STEP_FILL:
+      *launch = (CuvLaunch){ { cuv_div_up (step->width, TVL1_FILL_PLACES), step->height },
+        { TVL1_FILL_PLACES * TVL1_RAYS } };
+      break;
     default:
-      return k->step[step->kind];
+      *launch = cuv_launch_2d (step->width, step->height, WARP_SIZE, step_kernels[step->kind].rows);
   }
+  launch->grid[2] = step_kernels[step->kind].ways;
+  return k->step[step->kind];
 }
 
 void

@@ -8,15 +8,18 @@
 /* Far beyond white, and small enough that a gradient fits in a half. */
 #define TVL1_MAX_INTENSITY 16384.f
 
-/* The guided median: pixels between its samples, and the difference in brightness at which one has
- * a quarter of a vote. */
-#define TVL1_GUIDE_STRIDE 3
-#define TVL1_GUIDE_CONTRAST 10.f
+/* The guided median: the difference in brightness at which a sample has a quarter of a vote. */
+#define TVL1_GUIDE_CONTRAST 8.f
 
-/* The texture: how much of the structure is taken away, and the brightness below which noise is
- * amplified no further. */
-#define TVL1_STRUCTURE_SHARE 0.9f
-#define TVL1_DARKNESS 40.f
+/* The texture: the most that a difference counts for at mid-gray, the share of the brightness that
+ * is kept, the brightness below which noise is amplified little further, and the gain. */
+#define TVL1_TEXTURE_LIMIT 6.f
+#define TVL1_TEXTURE_SHARE 0.04f
+#define TVL1_DARKNESS 30.f
+#define TVL1_TEXTURE_GAIN 1.7f
+
+/* The widest bell whose loops are unrolled. */
+#define TVL1_MAX_TAPS 10
 
 CUV_INLINE int
 tvl1_index (int i, int size)
@@ -42,6 +45,12 @@ tvl1_vec (float x, float y)
 }
 
 CUV_INLINE Tvl1Vec
+tvl1_scale (Tvl1Vec v, Tvl1Vec gain)
+{
+  return tvl1_vec (v.x * gain.x, v.y * gain.y);
+}
+
+CUV_INLINE Tvl1Vec
 tvl1_map (Tvl1Map map, int x, int y)
 {
   return tvl1_vec ((float) x * map.scale.x + map.offset.x, (float) y * map.scale.y + map.offset.y);
@@ -51,6 +60,23 @@ CUV_INLINE float
 tvl1_at (Tvl1Image image, int x, int y)
 {
   return image.data[tvl1_index (y, image.height) * image.pitch + tvl1_index (x, image.width)];
+}
+
+/* Most pixels are further than @reach from the border, and their neighbours need no tests. So some
+ * functions have a constant argument @inside, and are compiled for each value. */
+#define TVL1_IS_INSIDE(plane, x, y, reach) \
+  ((x) >= (reach) && (y) >= (reach) && (x) < (plane).width - (reach) && \
+      (y) < (plane).height - (reach))
+
+#define TVL1_NEAR(plane, x, y, dx, dy, inside) \
+  ((inside) ? (&(plane).data[((y) + (dy)) * (plane).pitch + (x)])[dx] \
+            : (plane).data[tvl1_index ((y) + (dy), (plane).height) * (plane).pitch + \
+                  tvl1_index ((x) + (dx), (plane).width)])
+
+CUV_INLINE float
+tvl1_near (Tvl1Image image, int x, int y, int dx, int dy, int inside)
+{
+  return TVL1_NEAR (image, x, y, dx, dy, inside);
 }
 
 CUV_INLINE float
@@ -71,8 +97,17 @@ tvl1_gray (const Tvl1GrayArgs *a, int x, int y)
   return sum + a->offset;
 }
 
+/* The weight of a pixel at @distance from the middle. */
 CUV_INLINE float
-tvl1_shrink (const Tvl1ShrinkArgs *a, int x, int y)
+tvl1_tap (float distance, float radius, int is_bell)
+{
+  const float t = tvl1_max (radius * radius - distance * distance, 0);
+
+  return is_bell ? t * t * t : tvl1_max (radius - fabsf (distance), 0);
+}
+
+CUV_INLINE float
+tvl1_shrink (const Tvl1ShrinkArgs *a, int x, int y, int is_bell)
 {
   Tvl1Vec centre = tvl1_map (a->map, x, y);
   int left = (int) floorf (centre.x - a->radius) + 1, top = (int) floorf (centre.y - a->radius) + 1;
@@ -80,10 +115,10 @@ tvl1_shrink (const Tvl1ShrinkArgs *a, int x, int y)
   float sum = 0, total = 0;
 
   for (int j = top; j < top + taps; j++) {
-    float row_weight = tvl1_max (a->radius - fabsf ((float) j - centre.y), 0);
+    float row_weight = tvl1_tap ((float) j - centre.y, a->radius, is_bell);
 
     for (int i = left; i < left + taps; i++) {
-      float weight = row_weight * tvl1_max (a->radius - fabsf ((float) i - centre.x), 0);
+      float weight = row_weight * tvl1_tap ((float) i - centre.x, a->radius, is_bell);
 
       sum += weight * tvl1_at (a->in, i, j);
       total += weight;
@@ -92,25 +127,73 @@ tvl1_shrink (const Tvl1ShrinkArgs *a, int x, int y)
   return sum / total;
 }
 
-/* A brightness error of u minus the picture, and a flow to start from. */
-CUV_INLINE void
-tvl1_pose_structure (const Tvl1TextureArgs *a, int i)
+/* The same for a bell that is at most a constant number of @taps wide. */
+CUV_INLINE float
+tvl1_shrink_narrow (const Tvl1ShrinkArgs *a, int x, int y, int taps)
 {
-  a->structure.data[i] = tvl1_vec (a->in.data[i], 0);
-  a->linear.gradient[i] = tvl1_vec (1, 0);
-  a->linear.residual[i] = -a->in.data[i];
+  Tvl1Vec centre = tvl1_map (a->map, x, y);
+  int left = (int) floorf (centre.x - a->radius) + 1, top = (int) floorf (centre.y - a->radius) + 1;
+  float weights[TVL1_MAX_TAPS], sum = 0, across = 0, down = 0;
+
+  TVL1_UNROLL
+  for (int i = 0; i < taps; i++) {
+    weights[i] = tvl1_tap ((float) (left + i) - centre.x, a->radius, 1);
+    across += weights[i];
+  }
+  TVL1_UNROLL
+  for (int j = 0; j < taps; j++) {
+    const float *row = &a->in.data[tvl1_index (top + j, a->in.height) * a->in.pitch];
+    const float weight = tvl1_tap ((float) (top + j) - centre.y, a->radius, 1);
+    float along = 0;
+
+    TVL1_UNROLL
+    for (int i = 0; i < taps; i++)
+      along += weights[i] * row[tvl1_index (left + i, a->in.width)];
+    sum += weight * along;
+    down += weight;
+  }
+  return sum / (across * down);
 }
 
-/* What is left of a pixel without its structure, relative to that. Neither shading nor a change of
- * exposure does much to it. */
+/* A bell lets less of a regular pattern alias than a tent does. */
 CUV_INLINE float
-tvl1_texture (const Tvl1TextureArgs *a, int i)
+tvl1_shrink_bell (const Tvl1ShrinkArgs *a, int x, int y)
 {
-  const float structure = a->structure.data[i].x;
-  const float gain = (128 + TVL1_DARKNESS) / (fabsf (structure) + TVL1_DARKNESS);
+  if (2 * a->radius <= 4)
+    return tvl1_shrink_narrow (a, x, y, 4);
+  if (2 * a->radius <= 6)
+    return tvl1_shrink_narrow (a, x, y, 6);
+  if (2 * a->radius <= TVL1_MAX_TAPS)
+    return tvl1_shrink_narrow (a, x, y, TVL1_MAX_TAPS);
+  return tvl1_shrink (a, x, y, 1);
+}
 
-  return tvl1_saturate (
-      gain * (a->in.data[i] - TVL1_STRUCTURE_SHARE * structure), TVL1_MAX_INTENSITY);
+CUV_INLINE float
+tvl1_texture_at (const Tvl1TextureArgs *a, int x, int y, int inside)
+{
+  const float centre = a->in.data[y * a->in.pitch + x];
+  const float light = (fabsf (centre) + TVL1_DARKNESS) * (1 / (128 + TVL1_DARKNESS));
+  float sum = 0;
+
+  TVL1_UNROLL
+  for (int i = 0; i < 9; i++) {
+    const int dx = i % 3 - 1, dy = i / 3 - 1, reach = dx && dy ? 2 : 3;
+
+    if (i != 4)
+      sum += tvl1_saturate (centre - tvl1_near (a->in, x, y, reach * dx, reach * dy, inside),
+          TVL1_TEXTURE_LIMIT * light);
+  }
+  return TVL1_TEXTURE_GAIN * (sum / 8 + TVL1_TEXTURE_SHARE * centre) * tvl1_reciprocal (light);
+}
+
+/* How a pixel differs from a ring round it, relative to its brightness. No difference counts for
+ * much, so that an edge does not drown the detail beside it. Neither shading nor a change of
+ * exposure does much to the result. */
+CUV_INLINE float
+tvl1_texture (const Tvl1TextureArgs *a, int x, int y)
+{
+  return TVL1_IS_INSIDE (a->in, x, y, 3) ? tvl1_texture_at (a, x, y, 1)
+                                         : tvl1_texture_at (a, x, y, 0);
 }
 
 CUV_INLINE Tvl1Vec
@@ -134,14 +217,13 @@ tvl1_bilinear (Tvl1Field field, Tvl1Vec at)
 
 /* Repeats the border. */
 CUV_INLINE Tvl1Vec
-tvl1_median_at (Tvl1Field field, int x, int y)
+tvl1_median_at (Tvl1Field field, int x, int y, int inside)
 {
   float u[9], v[9];
 
   TVL1_UNROLL
   for (int i = 0; i < 9; i++) {
-    Tvl1Vec flow = field.data[tvl1_index (y + i / 3 - 1, field.height) * field.pitch +
-        tvl1_index (x + i % 3 - 1, field.width)];
+    const Tvl1Vec flow = TVL1_NEAR (field, x, y, i % 3 - 1, i / 3 - 1, inside);
 
     u[i] = flow.x;
     v[i] = flow.y;
@@ -149,48 +231,42 @@ tvl1_median_at (Tvl1Field field, int x, int y)
   return tvl1_vec (tvl1_median (u), tvl1_median (v));
 }
 
-/* The median of a sparse square of flows, in which those count most whose pixel in @guide looks
- * like this one (after Sun, Roth and Black). It moves the flow's edges onto the picture's. */
-CUV_INLINE Tvl1Vec
-tvl1_guided_median_at (Tvl1Field field, Tvl1Image guide, int x, int y)
+/* A vote is a difference from the pixel's own flow, in these parts of a pixel. It has 24 bits. */
+#define TVL1_VOTE_UNITS 8192
+
+CUV_INLINE int
+tvl1_vote (float difference, int weight)
 {
-  const float centre = guide.data[y * guide.pitch + x];
-  float u[TVL1_VOTES] = { 0 }, v[TVL1_VOTES] = { 0 };
-  int weights[TVL1_VOTES] = { 0 };
-
-  TVL1_UNROLL
-  for (int i = 0; i < 25; i++) {
-    const int at = tvl1_index (y + TVL1_GUIDE_STRIDE * (i / 5 - 2), field.height) * field.pitch +
-        tvl1_index (x + TVL1_GUIDE_STRIDE * (i % 5 - 2), field.width);
-    const float contrast = (guide.data[at] - centre) * (1 / TVL1_GUIDE_CONTRAST);
-    const float likeness = tvl1_reciprocal (1 + contrast * contrast);
-
-    u[i] = field.data[at].x;
-    v[i] = field.data[at].y;
-    weights[i] = (int) (65536 * likeness * likeness);
-  }
-  return tvl1_vec (tvl1_weighted_median (u, weights), tvl1_weighted_median (v, weights));
+  return (int) (tvl1_saturate (difference, 1023) * TVL1_VOTE_UNITS) * (TVL1_MAX_WEIGHT + 1) +
+      weight;
 }
 
-/* @fetch is a->fetch, apart so that it can be a constant. */
+/* The median of a sparse square of flows, in which those count most that fit the pictures, and
+ * whose pixel looks like this one (after Sun, Roth and Black). It moves the flow's edges onto the
+ * picture's, and gives an occluded pixel the flow of its own surface. */
 CUV_INLINE Tvl1Vec
-tvl1_fetch (const Tvl1WarpArgs *a, Tvl1Fetch fetch, int x, int y)
+tvl1_guided_median_at (const Tvl1WarpArgs *a, int x, int y)
 {
-  Tvl1Vec flow;
+  const Tvl1Field field = a->in;
+  const Tvl1Image guide = a->guide;
+  const float centre = guide.data[y * guide.pitch + x];
+  const Tvl1Vec own = field.data[y * field.pitch + x];
+  int u[TVL1_VOTES], v[TVL1_VOTES], total = 0;
 
-  switch (fetch) {
-    case TVL1_FETCH_COPY:
-      return a->in.data[y * a->in.pitch + x];
-    case TVL1_FETCH_RESIZE:
-      flow = tvl1_bilinear (a->in, tvl1_map (a->map, x, y));
-      return tvl1_vec (flow.x * a->gain.x, flow.y * a->gain.y);
-    case TVL1_FETCH_MEDIAN:
-      return tvl1_median_at (a->in, x, y);
-    case TVL1_FETCH_GUIDED_MEDIAN:
-      return tvl1_guided_median_at (a->in, a->guide, x, y);
-    default:
-      return tvl1_vec (0, 0);
+  TVL1_UNROLL
+  for (int i = 0; i < TVL1_VOTES; i++) {
+    const int at = tvl1_index (y + a->stride * (i / 5 - 2), field.height) * field.pitch +
+        tvl1_index (x + a->stride * (i % 5 - 2), field.width);
+    const float contrast = (guide.data[at] - centre) * (1 / TVL1_GUIDE_CONTRAST);
+    const float likeness = tvl1_reciprocal (1 + contrast * contrast);
+    const int weight = (int) ((TVL1_MAX_WEIGHT - 1) * likeness * likeness * a->fits[at]) + 1;
+
+    u[i] = tvl1_vote (field.data[at].x - own.x, weight);
+    v[i] = tvl1_vote (field.data[at].y - own.y, weight);
+    total += weight;
   }
+  return tvl1_vec (own.x + (float) tvl1_weighted_median (u, total) / TVL1_VOTE_UNITS,
+      own.y + (float) tvl1_weighted_median (v, total) / TVL1_VOTE_UNITS);
 }
 
 /* Whatever the parameters do to the iteration, what leaves a warp is finite. */
@@ -199,38 +275,6 @@ tvl1_limit (Tvl1Field field, Tvl1Vec flow)
 {
   return tvl1_vec (tvl1_clamp (flow.x, (float) -field.width, (float) field.width),
       tvl1_clamp (flow.y, (float) -field.height, (float) field.height));
-}
-
-/* How badly @flow fits nine pixels round (x, y). */
-CUV_INLINE float
-tvl1_misfit (const Tvl1WarpArgs *a, int x, int y, Tvl1Vec flow)
-{
-  float left = floorf (flow.x), top = floorf (flow.y), s = flow.x - left, t = flow.y - top;
-  float sum = 0;
-
-  for (int j = y - 2; j <= y + 2; j += 2) {
-    for (int i = x - 2; i <= x + 2; i += 2) {
-      int p = i + (int) left, q = j + (int) top;
-      float above = (1 - s) * tvl1_at (a->to, p, q) + s * tvl1_at (a->to, p + 1, q);
-      float below = (1 - s) * tvl1_at (a->to, p, q + 1) + s * tvl1_at (a->to, p + 1, q + 1);
-
-      sum += fabsf ((1 - t) * above + t * below - tvl1_at (a->from, i, j));
-    }
-  }
-  return sum;
-}
-
-/* The last flow where it fits clearly better than @flow. After a cut it fits nowhere, so there is
- * no cut to detect. */
-CUV_INLINE Tvl1Vec
-tvl1_warm_start (const Tvl1WarpArgs *a, int x, int y, Tvl1Vec flow)
-{
-  Tvl1Vec last = tvl1_bilinear (a->guess, tvl1_map (a->guess_map, x, y));
-
-  if (isnan (last.x))
-    return flow;
-  last = tvl1_vec (last.x / a->guess_map.scale.x, last.y / a->guess_map.scale.y);
-  return tvl1_misfit (a, x, y, last) < 0.9f * tvl1_misfit (a, x, y, flow) ? last : flow;
 }
 
 /* Catmull-Rom weights for the samples at -1, 0, 1 and 2, and their derivatives. */
@@ -304,11 +348,35 @@ tvl1_sample (Tvl1Image image, Tvl1Vec at, int centred)
 
 /* The five-point derivative along (dx, dy). */
 CUV_INLINE float
-tvl1_derivative (Tvl1Image image, int x, int y, int dx, int dy)
+tvl1_derivative (Tvl1Image image, int x, int y, int dx, int dy, int inside)
 {
-  return 8.f / 12 * (tvl1_at (image, x + dx, y + dy) - tvl1_at (image, x - dx, y - dy)) -
+  return 8.f / 12 *
+      (tvl1_near (image, x, y, dx, dy, inside) - tvl1_near (image, x, y, -dx, -dy, inside)) -
       1.f / 12 *
-      (tvl1_at (image, x + 2 * dx, y + 2 * dy) - tvl1_at (image, x - 2 * dx, y - 2 * dy));
+      (tvl1_near (image, x, y, 2 * dx, 2 * dy, inside) -
+          tvl1_near (image, x, y, -2 * dx, -2 * dy, inside));
+}
+
+CUV_INLINE Tvl1Vec
+tvl1_gradient (Tvl1Image image, int x, int y)
+{
+  if (TVL1_IS_INSIDE (image, x, y, 2))
+    return tvl1_vec (
+        tvl1_derivative (image, x, y, 1, 0, 1), tvl1_derivative (image, x, y, 0, 1, 1));
+  return tvl1_vec (tvl1_derivative (image, x, y, 1, 0, 0), tvl1_derivative (image, x, y, 0, 1, 0));
+}
+
+CUV_INLINE int
+tvl1_is_outside (Tvl1Image image, Tvl1Vec at)
+{
+  return at.x < -0.5f || at.y < -0.5f || at.x > (float) image.width - 0.5f ||
+      at.y > (float) image.height - 0.5f;
+}
+
+CUV_INLINE float
+tvl1_distance (Tvl1Vec a, Tvl1Vec b)
+{
+  return fabsf (a.x - b.x) + fabsf (a.y - b.y);
 }
 
 /* The brightness error of @flow, and its gradient. */
@@ -322,15 +390,12 @@ tvl1_linearise (const Tvl1WarpArgs *a, int x, int y, Tvl1Vec flow)
     error = tvl1_sample (a->to, at, 1);
   } else {
     /* What has left the frame matches nothing: its neighbours decide. */
-    if (at.x < -0.5f || at.y < -0.5f || at.x > (float) a->to.width - 0.5f ||
-        at.y > (float) a->to.height - 0.5f)
+    if (tvl1_is_outside (a->to, at))
       return error;
 
     /* The mean of both frames' gradients is right to second order. */
     error = tvl1_sample (a->to, at, 0);
-    error.gradient = tvl1_mix (error.gradient,
-        tvl1_vec (tvl1_derivative (a->from, x, y, 1, 0), tvl1_derivative (a->from, x, y, 0, 1)),
-        0.5f);
+    error.gradient = tvl1_mix (error.gradient, tvl1_gradient (a->from, x, y), 0.5f);
   }
   error.value -= a->from.data[y * a->from.pitch + x];
   return error;

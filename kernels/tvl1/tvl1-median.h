@@ -37,29 +37,53 @@ tvl1_median (float v[9])
   return v[4];
 }
 
-/* 25, and some without weight to fill the CPU's last vector. */
-#define TVL1_VOTES 28
+/* A vote is a value, in its high bits, and a weight. */
+#define TVL1_VOTES 25
+#define TVL1_WEIGHT_BITS 8
+#define TVL1_MAX_WEIGHT ((1 << TVL1_WEIGHT_BITS) - 1)
 
-/* The least value that, with those below it, has half of the weight. The weights are integers, so
- * that their sums may be taken in any order. */
-CUV_INLINE float
-tvl1_weighted_median (const float values[TVL1_VOTES], const int weights[TVL1_VOTES])
+/* One round of Batcher's merge exchange (Knuth, The Art of Computer Programming, 5.2.2). */
+CUV_INLINE void
+tvl1_exchange (int votes[TVL1_VOTES], int bit, int value, int distance)
 {
-  float median = INFINITY;
-  int total = 0;
+  TVL1_UNROLL
+  for (int i = 0; i < TVL1_VOTES; i++) {
+    if (i + distance < TVL1_VOTES && (i & bit) == value) {
+      const int a = votes[i], b = votes[i + distance];
 
-  TVL1_UNROLL_ON_GPU
-  for (int i = 0; i < TVL1_VOTES; i++)
-    total += weights[i];
-
-  TVL1_UNROLL_ON_GPU
-  for (int i = 0; i < 25; i++) {
-    int up_to = 0;
-
-    TVL1_UNROLL_ON_GPU
-    for (int j = 0; j < TVL1_VOTES; j++)
-      up_to += weights[j] & -(int) (values[j] <= values[i]);
-    median = tvl1_min (2 * up_to >= total ? values[i] : INFINITY, median);
+      votes[i] = a < b ? a : b;
+      votes[i + distance] = a < b ? b : a;
+    }
   }
-  return median;
+}
+
+CUV_INLINE void
+tvl1_merge (int votes[TVL1_VOTES], int bit)
+{
+  tvl1_exchange (votes, bit, 0, bit);
+  TVL1_UNROLL
+  for (int i = 0; i < 4; i++) {
+    if (16 >> i > bit)
+      tvl1_exchange (votes, bit, bit, (16 >> i) - bit);
+  }
+}
+
+/* The least value that, with those below it, has half of the weight. It sorts @votes. */
+CUV_INLINE int
+tvl1_weighted_median (int votes[TVL1_VOTES], int total_weight)
+{
+  int median = 0, left = total_weight;
+
+  tvl1_merge (votes, 16);
+  tvl1_merge (votes, 8);
+  tvl1_merge (votes, 4);
+  tvl1_merge (votes, 2);
+  tvl1_merge (votes, 1);
+
+  TVL1_UNROLL
+  for (int i = 0; i < TVL1_VOTES; i++) {
+    median = left > 0 ? votes[i] : median;
+    left -= 2 * (votes[i] & TVL1_MAX_WEIGHT);
+  }
+  return median >> TVL1_WEIGHT_BITS;
 }

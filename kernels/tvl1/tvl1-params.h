@@ -48,15 +48,32 @@ typedef struct {
   double epsilon; /* a warp ends early at this RMS change, in pixels an iteration; 0 for never */
   double downscale; /* the frame's size over that of the finest level */
   gboolean warm_start; /* begin from the last flow, wherever that fits the pictures better */
+  gboolean confidence; /* rate each vector of the flow */
 } CuvTvl1Params;
 
 CuvTvl1Params cuv_tvl1_params (CuvTvl1Quality quality);
 
+/* How much work the matching does. */
+typedef struct {
+  int pixels; /* the most that its pictures have */
+  int rounds; /* of propagation, on each of its levels */
+  int repeats; /* how often it starts again from the flow that it has filled in */
+  int ray_matches;
+} Tvl1Effort;
+
 /* What a quality level chooses beyond CuvTvl1Params. */
 typedef struct {
-  gboolean like_opencv; /* its pyramid, derivatives, borders and precision, and no median */
-  gboolean texture; /* match the pictures without their structure */
-  int guided_from; /* the finest level that ends with the guided median */
+  gboolean
+      like_opencv; /* its pyramid, derivatives, borders and precision, and none of what follows */
+  Tvl1Effort matching; /* which every level needs for its confidence */
+  double
+      depth; /* the pyramid ends at a level with this many times fewer pixels than the matching */
+  double
+      fused_up_to; /* levels with more than this many times the matching's pixels do without it */
+  double coarse_lambda, coarse_theta; /* factors, for all levels but the finest */
+  int spared_warps; /* how many fewer the finest level gets */
+  int guided_from; /* the finest level that ends with guided medians */
+  int guided_medians;
 } Tvl1Recipe;
 
 Tvl1Recipe tvl1_recipe (CuvTvl1Quality quality);

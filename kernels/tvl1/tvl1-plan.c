@@ -3,43 +3,22 @@
 
 #include <math.h>
 
-/* No level has a side shorter than this, unless the frame does. The flow finds motion of about one
- * pixel of the smallest level. */
+/* No level has a side shorter than this, unless the frame does. */
 #define MIN_SIDE 4
 #define OPENCV_MIN_SIDE 16
 
-/* Rows then start on a memory sector. */
-#define PITCH_ALIGN 8
+/* The radius of the bell against aliasing, in pixels of the smaller picture. */
+#define SHRINK_RADIUS 1.35
 
-/* The radius of the filter against aliasing, in pixels of the smaller picture. The large levels
- * need their detail. In the small ones, what aliases of a regular pattern is all that there is to
- * match, and would leave the flow whole periods out. */
-#define SHRINK_RADIUS(level) ((level) < 3 ? 1.0 : 1.5)
+/* Pixels between the samples of a level's first guided median, and of any after it. */
+#define FIRST_GUIDE_STRIDE 5
+#define GUIDE_STRIDE 2
 
-/* How the iterations find a picture's structure. This lambda ties u to the picture completely. */
-static const CuvTvl1Params structure_params = {
-  .tau = 0.25, .lambda = 1e4, .theta = 8, .iterations = 2 * TVL1_SHORT_PASS
-};
-
-static Tvl1Image
-image_of_size (double width, double height)
+/* The size of @level over that of the matching, by area. */
+static double
+relative_size (const Tvl1Plan *plan, Tvl1Image level)
 {
-  Tvl1Image image = { NULL, MAX ((int) lrint (width), 1), MAX ((int) lrint (height), 1) };
-
-  image.pitch = (int) cuv_div_up (image.width, PITCH_ALIGN) * PITCH_ALIGN;
-  return image;
-}
-
-static gboolean
-same_size (Tvl1Image a, Tvl1Image b)
-{
-  return a.width == b.width && a.height == b.height;
-}
-
-static Tvl1Field
-field_like (Tvl1Image image, Tvl1Vec *data)
-{
-  return (Tvl1Field){ data, image.width, image.height, image.pitch };
+  return (double) level.width * level.height / plan->matcher.pixels;
 }
 
 static void
@@ -48,17 +27,36 @@ choose_levels (Tvl1Plan *plan, int width, int height)
   const CuvTvl1Params *p = &plan->params;
   Tvl1Slot *slot = &plan->slots[0];
 
-  slot->frame = image_of_size (width, height);
-  slot->levels[0] = image_of_size (width / p->downscale, height / p->downscale);
+  slot->frame = tvl1_image_of_size (width, height);
+  slot->levels[0] = tvl1_image_of_size (width / p->downscale, height / p->downscale);
+  tvl1_matcher_init (&plan->matcher, plan->recipe.matching, slot->levels[0]);
   for (plan->n_levels = 1; plan->n_levels < (p->scales ?: CUV_TVL1_MAX_SCALES); plan->n_levels++) {
     Tvl1Image finer = slot->levels[plan->n_levels - 1];
-    Tvl1Image level = image_of_size (finer.width * p->scale_step, finer.height * p->scale_step);
+    Tvl1Image level =
+        tvl1_image_of_size (finer.width * p->scale_step, finer.height * p->scale_step);
 
     if (MIN (level.width, level.height) < (plan->recipe.like_opencv ? OPENCV_MIN_SIDE : MIN_SIDE))
+      break;
+    if (!plan->recipe.like_opencv && relative_size (plan, finer) * plan->recipe.depth < 1)
       break;
     slot->levels[plan->n_levels] = level;
   }
   plan->slots[1] = *slot;
+
+  /* There is little time to save on a frame so small that the matching takes all of it. */
+  if (relative_size (plan, slot->levels[0]) <= 1)
+    plan->recipe.spared_warps = plan->recipe.guided_from = 0;
+
+  /* Asking for few scales is a way to allow only small motion. */
+  plan->follows_matches = !plan->recipe.like_opencv &&
+      (p->scales == 0 || p->scales > plan->n_levels ||
+          (p->scales > 1 && relative_size (plan, slot->levels[plan->n_levels - 1]) <= 1));
+}
+
+static gboolean
+has_matcher (const Tvl1Plan *plan)
+{
+  return plan->follows_matches || plan->params.confidence;
 }
 
 /* With an epsilon, every device must check for convergence after the same iterations. */
@@ -81,55 +79,68 @@ count_checks (const CuvTvl1Params *p)
   return p->epsilon > 0 ? ((int) cuv_div_up (p->iterations, TVL1_SHORT_PASS) - 1) / 2 : 0;
 }
 
-typedef struct {
-  guint8 *data; /* NULL to measure only */
-  gsize used;
-} Arena;
-
-static void *
-take_bytes (Arena *arena, gsize bytes)
+/* The coarse levels hold closer to the pictures, so as not to smooth away what was matched. */
+static CuvTvl1Params
+level_params (const Tvl1Plan *plan, int level)
 {
-  void *data = arena->data ? arena->data + arena->used : NULL;
+  CuvTvl1Params p = plan->params;
 
-  arena->used += (bytes + CUV_BLOCK_ALIGN - 1) & -(gsize) CUV_BLOCK_ALIGN;
-  return data;
+  if (level == 0) {
+    p.warps = MAX (p.warps - plan->recipe.spared_warps, 1);
+  } else if (plan->follows_matches) {
+    p.lambda *= plan->recipe.coarse_lambda;
+    p.theta *= plan->recipe.coarse_theta;
+  }
+  return p;
 }
 
-static void *
-take_plane (Arena *arena, Tvl1Image shape, gsize pixel_bytes)
+/* Passes write the two dual variables in turn, and a GPU's last pass of a level writes none. So the
+ * finest level may not need number @index. */
+static Tvl1Image
+largest_dual (const Tvl1Plan *plan, int index)
 {
-  return take_bytes (arena, pixel_bytes * shape.pitch * shape.height);
+  const Tvl1Image *levels = plan->slots[0].levels;
+  const int passes = level_params (plan, 0).warps * count_passes (plan, levels[0]);
+  const int written = passes - (plan->device->is_cuda ? 1 : 0);
+
+  return levels[written <= index && plan->n_levels > 1 ? 1 : 0];
 }
 
 static void
-lay_out (Tvl1Plan *plan, Arena *arena)
+lay_out (Tvl1Plan *plan, Tvl1Arena *arena)
 {
   const Tvl1Image frame = plan->slots[0].frame, finest = plan->slots[0].levels[0];
 
   for (int i = 0; i < 2; i++) {
+    const Tvl1Image dual = largest_dual (plan, i);
     Tvl1Slot *slot = &plan->slots[i];
 
-    slot->frame.data = take_plane (arena, frame, sizeof (float));
+    slot->frame.data = tvl1_take_plane (arena, frame, sizeof (float));
     for (int l = 0; l < plan->n_levels; l++) {
-      slot->levels[l].data = l == 0 && same_size (finest, frame)
+      slot->levels[l].data = l == 0 && tvl1_same_size (finest, frame)
           ? slot->frame.data
-          : take_plane (arena, slot->levels[l], sizeof (float));
+          : tvl1_take_plane (arena, slot->levels[l], sizeof (float));
       slot->matched[l] = slot->levels[l];
-      if (plan->recipe.texture)
-        slot->matched[l].data = take_plane (arena, slot->levels[l], sizeof (float));
+      if (!plan->recipe.like_opencv)
+        slot->matched[l].data = tvl1_take_plane (arena, slot->levels[l], sizeof (float));
     }
 
-    plan->flows[i] = take_plane (arena, finest, sizeof (Tvl1Vec));
-    plan->work.duals[i].x = take_plane (arena, finest, sizeof (Tvl1Vec));
-    plan->work.duals[i].y = plan->work.half ? NULL : take_plane (arena, finest, sizeof (Tvl1Vec));
+    plan->flows[i] = tvl1_take_plane (arena, finest, sizeof (Tvl1Vec));
+    plan->work.duals[i].x = tvl1_take_plane (arena, dual, sizeof (Tvl1Vec));
+    plan->work.duals[i].y =
+        plan->work.half ? NULL : tvl1_take_plane (arena, dual, sizeof (Tvl1Vec));
   }
-  plan->work.linear.gradient = take_plane (arena, finest, sizeof (Tvl1Vec));
-  plan->work.linear.residual = plan->work.half ? NULL : take_plane (arena, finest, sizeof (float));
-  plan->changes = take_bytes (arena, count_checks (&plan->params) * sizeof *plan->changes);
+  plan->work.linear.gradient = tvl1_take_plane (arena, finest, sizeof (Tvl1Vec));
+  plan->work.linear.residual =
+      plan->work.half ? NULL : tvl1_take_plane (arena, finest, sizeof (float));
+  if (has_matcher (plan))
+    tvl1_matcher_lay_out (&plan->matcher, arena);
+  plan->changes = tvl1_take_bytes (arena, count_checks (&plan->params) * sizeof *plan->changes);
 
   for (CuvTvl1Direction d = CUV_TVL1_FORWARD; d <= CUV_TVL1_BACKWARD; d++) {
     if (plan->params.warm_start && cuv_tvl1_direction_has (plan->params.direction, d))
-      plan->last_flows[d] = field_like (frame, take_plane (arena, frame, sizeof (Tvl1Vec)));
+      plan->last_flows[d] =
+          tvl1_field_like (frame, tvl1_take_plane (arena, frame, sizeof (Tvl1Vec)));
   }
 }
 
@@ -148,7 +159,7 @@ CuvBlock *
 tvl1_plan_init (Tvl1Plan *plan, CuvStream *stream, const CuvTvl1Params *params, int width,
     int height, GError **error)
 {
-  Arena arena = { 0 };
+  Tvl1Arena arena = { 0 };
 
   *plan = (Tvl1Plan){ *params, tvl1_recipe (params->quality),
     cuv_device_info (cuv_stream_device (stream)) };
@@ -158,7 +169,7 @@ tvl1_plan_init (Tvl1Plan *plan, CuvStream *stream, const CuvTvl1Params *params, 
 
   CuvBlock *block = cuv_block_new (stream, CUV_BLOCK_DEVICE, arena.used, error);
   if (block)
-    lay_out (plan, &(Arena){ block->data });
+    lay_out (plan, &(Tvl1Arena){ block->data });
   return block;
 }
 
@@ -190,20 +201,10 @@ tvl1_plan_gray (const Tvl1Plan *plan, int slot, const CuvImage *frame)
   return (Tvl1Step){ TVL1_STEP_GRAY, a.out.width, a.out.height, .args.gray = a };
 }
 
-/* For two grids that cover the same picture. */
-static Tvl1Map
-map_between (Tvl1Image from, Tvl1Image to)
-{
-  Tvl1Vec scale = { (float) to.width / (float) from.width,
-    (float) to.height / (float) from.height };
-
-  return (Tvl1Map){ scale, { (scale.x - 1) / 2, (scale.y - 1) / 2 } };
-}
-
 static void
-add_shrink (GArray *steps, Tvl1Image in, Tvl1Image out, Tvl1Map map, double radius)
+add_tent (GArray *steps, Tvl1Image in, Tvl1Image out, Tvl1Map map, double radius)
 {
-  Tvl1Step step = { TVL1_STEP_SHRINK, out.width, out.height,
+  const Tvl1Step step = { TVL1_STEP_SHRINK_TENT, out.width, out.height,
     .args.shrink = { in, out, map, (float) radius } };
 
   g_array_append_val (steps, step);
@@ -215,23 +216,22 @@ add_levels (const Tvl1Plan *plan, int slot, GArray *steps)
   const Tvl1Image frame = plan->slots[slot].frame, *levels = plan->slots[slot].levels;
   const float ratio = (float) (1 / plan->params.scale_step);
 
-  if (!same_size (levels[0], frame))
-    add_shrink (steps, frame, levels[0], map_between (levels[0], frame), plan->params.downscale);
+  if (!tvl1_same_size (levels[0], frame))
+    add_tent (steps, frame, levels[0], tvl1_map_between (levels[0], frame), plan->params.downscale);
 
   for (int l = 1; l < plan->n_levels; l++) {
     /* OpenCV aligns the first pixels of two levels, and does not filter. */
     if (plan->recipe.like_opencv)
-      add_shrink (steps, levels[l - 1], levels[l], (Tvl1Map){ { ratio, ratio } }, 1);
+      add_tent (steps, levels[l - 1], levels[l], (Tvl1Map){ { ratio, ratio } }, 1);
     else
-      add_shrink (steps, levels[l - 1], levels[l], map_between (levels[l], levels[l - 1]),
-          SHRINK_RADIUS (l) * ratio);
+      tvl1_add_shrink (steps, levels[l - 1], levels[l], tvl1_map_between (levels[l], levels[l - 1]),
+          SHRINK_RADIUS);
   }
 }
 
 /* The state of the planes after the steps so far. */
 typedef struct {
   const Tvl1Plan *plan;
-  const Tvl1Workspace *work;
   GArray *steps;
   Tvl1Field flow;
   Tvl1Dual dual;
@@ -247,21 +247,21 @@ runs_upwards (const Schedule *s)
 static Tvl1Field
 other_flow (const Schedule *s, Tvl1Image level)
 {
-  return field_like (level, s->plan->flows[s->flow.data == s->plan->flows[0]]);
+  return tvl1_field_like (level, s->plan->flows[s->flow.data == s->plan->flows[0]]);
 }
 
 /* A step that makes a flow the size of @level from the present one. */
 static Tvl1Step
 fetch_step (const Schedule *s, Tvl1Fetch fetch, Tvl1Image level)
 {
-  Tvl1Map map = map_between (level, image_of_size (s->flow.width, s->flow.height));
+  Tvl1Map map = tvl1_map_between (level, tvl1_image_of_size (s->flow.width, s->flow.height));
 
   return (Tvl1Step){ TVL1_STEP_WARP, level.width, level.height,
     .args.warp = { fetch, s->flow, fetch == TVL1_FETCH_COPY ? s->flow : other_flow (s, level), map,
         { 1 / map.scale.x, 1 / map.scale.y } } };
 }
 
-/* The first warp of a level, which starts from the coarser level's flow. */
+/* The first warp of a level, which starts from the coarser level's flow and the matches. */
 static Tvl1Step
 first_warp (const Schedule *s, Tvl1Image level, CuvTvl1Direction direction)
 {
@@ -273,8 +273,13 @@ first_warp (const Schedule *s, Tvl1Image level, CuvTvl1Direction direction)
     a->map.offset = (Tvl1Vec){ 0, 0 };
     a->gain.x = a->gain.y = (float) (1 / plan->params.scale_step);
   }
+  if (plan->follows_matches &&
+      (!s->flow.data || relative_size (plan, level) <= plan->recipe.fused_up_to)) {
+    a->fetch = TVL1_FETCH_FUSE;
+    a->matches = tvl1_matcher_result (&plan->matcher, direction, level);
+  }
   a->guess = plan->last_flows[direction];
-  a->guess_map = map_between (level, plan->slots[0].frame);
+  a->guess_map = tvl1_map_between (level, plan->slots[0].frame);
   return step;
 }
 
@@ -309,9 +314,9 @@ add_passes (Schedule *s, const CuvTvl1Params *p, Tvl1Image level, int passes, gb
       .in = s->flow,
       .out = other_flow (s, level),
       .dual_in = s->dual,
-      .dual_out = s->work->duals[s->dual.x == s->work->duals[0].x],
-      .linear = s->work->linear,
-      .half = s->work->half,
+      .dual_out = plan->work.duals[s->dual.x == plan->work.duals[0].x],
+      .linear = plan->work.linear,
+      .half = plan->work.half,
       .upwards = runs_upwards (s),
       .resident = TVL1_BLOCKS_AT_ONCE * plan->device->multiprocessors,
       .iterations = (p->iterations + i) / passes,
@@ -331,21 +336,11 @@ add_passes (Schedule *s, const CuvTvl1Params *p, Tvl1Image level, int passes, gb
   }
 }
 
-/* Always in single precision, so that both precisions match the same pictures. That fits the planes
- * of either: two passes keep only one dual variable, and @out is free until they are done. */
 static void
-add_texture (const Tvl1Plan *plan, Tvl1Image in, Tvl1Image out, GArray *steps)
+add_texture (Tvl1Image in, Tvl1Image out, GArray *steps)
 {
-  const Tvl1Dual dual = { plan->work.duals[0].x, plan->work.duals[1].x };
-  const Tvl1Workspace work = { FALSE, { dual, dual }, { plan->work.linear.gradient, out.data } };
-  Schedule s = { plan, &work, steps, field_like (in, plan->flows[0]) };
-  Tvl1Step step = { TVL1_STEP_POSE_STRUCTURE, in.width, in.height,
-    .args.texture = { in, out, s.flow, work.linear } };
+  const Tvl1Step step = { TVL1_STEP_TEXTURE, in.width, in.height, .args.texture = { in, out } };
 
-  g_array_append_val (steps, step);
-  add_passes (&s, &structure_params, in, plan->device->is_cuda ? 2 : 1, TRUE);
-  step.kind = TVL1_STEP_TEXTURE;
-  step.args.texture.structure = s.flow;
   g_array_append_val (steps, step);
 }
 
@@ -353,8 +348,27 @@ void
 tvl1_plan_pyramid (const Tvl1Plan *plan, int slot, GArray *steps)
 {
   add_levels (plan, slot, steps);
-  for (int l = 0; plan->recipe.texture && l < plan->n_levels; l++)
-    add_texture (plan, plan->slots[slot].levels[l], plan->slots[slot].matched[l], steps);
+  if (has_matcher (plan))
+    tvl1_matcher_describe (&plan->matcher, slot, plan->slots[slot].levels, plan->n_levels, steps);
+  for (int l = 0; !plan->recipe.like_opencv && l < plan->n_levels; l++)
+    add_texture (plan->slots[slot].levels[l], plan->slots[slot].matched[l], steps);
+}
+
+/* The iterations are done with their planes, so one of those holds the fits. */
+static void
+add_guided_median (Schedule *s, Tvl1Image guide, Tvl1Image from, Tvl1Image to, int stride)
+{
+  float *fits = (float *) s->plan->work.linear.gradient;
+  const Tvl1Step fit = { TVL1_STEP_FIT, from.width, from.height,
+    .args.fit = { s->flow, from, to, fits } };
+  Tvl1Step median = fetch_step (s, TVL1_FETCH_GUIDED_MEDIAN, from);
+
+  median.args.warp.guide = guide;
+  median.args.warp.fits = fits;
+  median.args.warp.stride = stride;
+  g_array_append_val (s->steps, fit);
+  g_array_append_val (s->steps, median);
+  s->flow = median.args.warp.out;
 }
 
 Tvl1Step
@@ -363,26 +377,39 @@ tvl1_plan_flow (const Tvl1Plan *plan, int slot, CuvTvl1Direction direction, GArr
   const Tvl1Slot *to = &plan->slots[direction == CUV_TVL1_FORWARD ? slot : !slot];
   const Tvl1Slot *from = &plan->slots[direction == CUV_TVL1_FORWARD ? !slot : slot];
   const Tvl1Fetch filter = plan->recipe.like_opencv ? TVL1_FETCH_COPY : TVL1_FETCH_MEDIAN;
-  Schedule s = { plan, &plan->work, steps };
+  Schedule s = { plan, steps };
+
+  /* One matching serves both directions. */
+  if (has_matcher (plan) &&
+      (direction == CUV_TVL1_FORWARD || plan->params.direction != CUV_TVL1_BOTH))
+    tvl1_matcher_match (&plan->matcher, slot, steps);
 
   for (int l = plan->n_levels - 1; l >= 0; l--) {
+    const CuvTvl1Params p = level_params (plan, l);
     const Tvl1Image level = from->matched[l];
 
     s.dual = (Tvl1Dual){ NULL };
-    for (int w = 0; w < plan->params.warps; w++) {
+    for (int w = 0; w < p.warps; w++) {
       add_warp (&s, w == 0 ? first_warp (&s, level, direction) : fetch_step (&s, filter, level),
           level, to->matched[l]);
-      add_passes (
-          &s, &plan->params, level, count_passes (plan, level), w == plan->params.warps - 1);
+      add_passes (&s, &p, level, count_passes (plan, level), w == p.warps - 1);
     }
-    if (l >= plan->recipe.guided_from) {
-      Tvl1Step step = fetch_step (&s, TVL1_FETCH_GUIDED_MEDIAN, level);
-
-      step.args.warp.guide = from->levels[l];
-      g_array_append_val (steps, step);
-      s.flow = step.args.warp.out;
-    }
+    for (int i = 0; l >= plan->recipe.guided_from && i < plan->recipe.guided_medians; i++)
+      add_guided_median (
+          &s, from->levels[l], level, to->matched[l], i == 0 ? FIRST_GUIDE_STRIDE : GUIDE_STRIDE);
   }
   return fetch_step (
-      &s, same_size (from->levels[0], from->frame) ? filter : TVL1_FETCH_RESIZE, from->frame);
+      &s, tvl1_same_size (from->levels[0], from->frame) ? filter : TVL1_FETCH_RESIZE, from->frame);
+}
+
+Tvl1Step
+tvl1_plan_confidence (
+    const Tvl1Plan *plan, int slot, CuvTvl1Direction direction, Tvl1Field flow, CuvPlane out)
+{
+  const int to = direction == CUV_TVL1_FORWARD ? slot : !slot;
+  const Tvl1Image from = plan->slots[!to].frame;
+
+  return (Tvl1Step){ TVL1_STEP_CONFIDENCE, flow.width, flow.height,
+    .args.confidence = { flow, from, plan->slots[to].frame,
+        tvl1_matcher_result (&plan->matcher, direction, from), out } };
 }

@@ -2,7 +2,7 @@
 /* The schedule of a flow: its levels, its memory and its steps. Both back ends follow it. */
 #pragma once
 
-#include "kernels/tvl1/tvl1-backend.h"
+#include "kernels/tvl1/tvl1-matcher.h"
 #include "kernels/tvl1/tvl1-params.h"
 
 /* The last two frames take turns in two slots. */
@@ -26,6 +26,8 @@ typedef struct {
   int n_levels;
 
   Tvl1Slot slots[2];
+  Tvl1Matcher matcher;
+  gboolean follows_matches; /* if not, the matcher is only for the confidence */
   Tvl1Field last_flows[2]; /* for a warm start, by direction */
 
   /* Every level and direction uses these in turn. A pass reads one flow and dual variable, and
@@ -47,3 +49,7 @@ void tvl1_plan_pyramid (const Tvl1Plan *plan, int slot, GArray *steps);
 /* Appends the steps that solve for the flow, when the newer frame is in @slot. Returns one more,
  * which delivers it once args.warp.out has the data and pitch of the destination. */
 Tvl1Step tvl1_plan_flow (const Tvl1Plan *plan, int slot, CuvTvl1Direction direction, GArray *steps);
+
+/* The step that rates the delivered @flow. */
+Tvl1Step tvl1_plan_confidence (
+    const Tvl1Plan *plan, int slot, CuvTvl1Direction direction, Tvl1Field flow, CuvPlane out);

@@ -10,12 +10,15 @@
 #ifdef __CUDA_ARCH__
 #define TVL1_UNROLL _Pragma ("unroll")
 #define TVL1_UNROLL_ON_GPU TVL1_UNROLL
+#define TVL1_UNROLL_A_LITTLE _Pragma ("unroll 4")
 #elif defined(__CUDACC__)
 #define TVL1_UNROLL
 #define TVL1_UNROLL_ON_GPU
+#define TVL1_UNROLL_A_LITTLE
 #else
 #define TVL1_UNROLL _Pragma ("GCC unroll 25")
 #define TVL1_UNROLL_ON_GPU
+#define TVL1_UNROLL_A_LITTLE
 #endif
 
 /* Both give @b if @a is NaN. */
@@ -49,6 +52,13 @@ tvl1_saturate (float value, float limit)
 #else
   return tvl1_min (tvl1_max (value, -limit), limit);
 #endif
+}
+
+/* To the nearest integer, without the call that rintf() is on many CPUs. */
+CUV_INLINE int
+tvl1_round (float value)
+{
+  return (int) (value + copysignf (0.5f, value));
 }
 
 /* Correct rounding would double the cost of an iteration, which corrects its own errors anyway. */

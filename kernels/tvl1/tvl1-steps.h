@@ -32,17 +32,29 @@ typedef struct {
   Tvl1Image out;
 } Tvl1GrayArgs;
 
-/* Resampling with a tent filter. A radius of 1 is bilinear interpolation. */
+/* Resampling with a bell or a tent, as the kind of step says. A tent of radius 1 is bilinear
+ * interpolation. */
 typedef struct {
   Tvl1Image in, out;
   Tvl1Map map;
   float radius;
 } Tvl1ShrinkArgs;
 
+/* What the matching has found, for a flow on some level. The fields are in the matching's pixels.
+ */
+typedef struct {
+  Tvl1Field flow, reverse; /* filled in from the matches this way, and the other way */
+  Tvl1Field
+      evidence; /* of the matches round each vector: their mean distance from it, and weight */
+  Tvl1Map map; /* from the level to the fields */
+  Tvl1Vec gain; /* from the matching's pixels to the level's */
+} Tvl1Matches;
+
 typedef enum {
   TVL1_FETCH_ZERO,
   TVL1_FETCH_COPY,
   TVL1_FETCH_RESIZE,
+  TVL1_FETCH_FUSE,
   TVL1_FETCH_MEDIAN,
   TVL1_FETCH_GUIDED_MEDIAN,
 } Tvl1Fetch;
@@ -53,13 +65,8 @@ typedef struct {
   float *residual; /* in single precision only */
 } Tvl1Linear;
 
-/* A picture's structure is its denoising by total variation (Rudin, Osher and Fatemi). The flow's
- * iterations compute just that, when the "brightness error" ties u to the picture. One step poses
- * that problem, and another turns its solution into the texture. */
 typedef struct {
   Tvl1Image in, out;
-  Tvl1Field structure;
-  Tvl1Linear linear;
 } Tvl1TextureArgs;
 
 /* Makes a flow from another and then, if there are pictures, linearises them about it. */
@@ -68,7 +75,12 @@ typedef struct {
   Tvl1Field in, out;
   Tvl1Map map; /* from out to in */
   Tvl1Vec gain; /* from in's pixels to out's */
-  Tvl1Image guide; /* for the guided median */
+  Tvl1Matches matches; /* for fusing */
+
+  /* For the guided median. */
+  Tvl1Image guide;
+  const float *fits;
+  int stride; /* pixels between its samples */
 
   Tvl1Image from, to;
   Tvl1Linear linear;
@@ -81,6 +93,20 @@ typedef struct {
   unsigned long long *changes; /* cleared for the passes that follow */
   int n_changes;
 } Tvl1WarpArgs;
+
+/* How well a flow fits the pictures at each pixel, from 0 to 1. */
+typedef struct {
+  Tvl1Field flow;
+  Tvl1Image from, to;
+  float *out;
+} Tvl1FitArgs;
+
+typedef struct {
+  Tvl1Field flow;
+  Tvl1Image from, to;
+  Tvl1Matches matches;
+  CuvPlane out;
+} Tvl1ConfidenceArgs;
 
 /* The dual variable times theta, which saves a product. Each plane holds pairs, for u and for v. In
  * half precision, x holds both pairs. */

@@ -160,10 +160,10 @@ cuv_tvl1_is_primed (const CuvTvl1 *self)
 }
 
 static void
-solve (CuvTvl1 *self, CuvTvl1Direction direction, const CuvImage *out)
+solve (CuvTvl1 *self, CuvTvl1Direction direction, const CuvTvl1Output *out)
 {
   const Tvl1Field last = self->plan.last_flows[direction];
-  const CuvPlane plane = out->planes[0];
+  const CuvPlane plane = out->flow.planes[0];
   Tvl1Step delivery = self->deliveries[self->slot][direction];
 
   program_run (self, &self->flows[self->slot][direction]);
@@ -171,14 +171,20 @@ solve (CuvTvl1 *self, CuvTvl1Direction direction, const CuvImage *out)
   delivery.args.warp.out.pitch = plane.pitch / (int) sizeof (Tvl1Vec);
   enqueue (self, &delivery);
 
+  if (self->plan.params.confidence) {
+    const Tvl1Step rating = tvl1_plan_confidence (
+        &self->plan, self->slot, direction, delivery.args.warp.out, out->confidence.planes[0]);
+
+    enqueue (self, &rating);
+  }
   if (last.data)
     cuv_stream_copy_2d (self->stream, last.data, last.pitch * sizeof (Tvl1Vec), plane.data,
         plane.pitch, last.width * sizeof (Tvl1Vec), last.height);
 }
 
 void
-cuv_tvl1_run (
-    CuvTvl1 *self, const CuvImage *frame, const CuvImage *forward, const CuvImage *backward)
+cuv_tvl1_run (CuvTvl1 *self, const CuvImage *frame, const CuvTvl1Output *forward,
+    const CuvTvl1Output *backward)
 {
   self->slot = !self->slot;
 

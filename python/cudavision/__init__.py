@@ -15,7 +15,17 @@ from gi.repository import Cuv, Gst  # noqa: E402
 
 from . import _dlpack  # noqa: E402
 
-__all__ = ["Plane", "Source", "SupportsDLPack", "Tensor", "flow", "frame", "stats", "tensor"]
+__all__ = [
+    "Plane",
+    "Source",
+    "SupportsDLPack",
+    "Tensor",
+    "confidence",
+    "flow",
+    "frame",
+    "stats",
+    "tensor",
+]
 
 # DLPack's numbers for devices, types and streams.
 _CPU, _CUDA, _CUDA_MANAGED = 1, 2, 13
@@ -66,10 +76,18 @@ class _Reading:
 
 
 class Plane:
-    """A read-only plane of a picture, or a flow field, to pass to from_dlpack()."""
+    """A read-only plane of a picture, a flow field or its confidence, to pass to from_dlpack()."""
 
-    def __init__(self, sample: Gst.Sample, plane: int, direction: Cuv.FlowDirection | None) -> None:
+    def __init__(
+        self,
+        sample: Gst.Sample,
+        plane: int,
+        direction: Cuv.FlowDirection | None,
+        *,
+        is_confidence: bool = False,
+    ) -> None:
         self._sample, self._plane, self._direction = sample, plane, direction
+        self._is_confidence = is_confidence
         frame = self._new_frame()
         if not 0 <= plane < frame.get_n_planes():
             raise IndexError(f"{frame.get_format()} has planes 0 to {frame.get_n_planes() - 1}")
@@ -81,6 +99,8 @@ class Plane:
     def _new_frame(self) -> Cuv.Frame:
         if self._direction is None:
             return Cuv.Frame.new(self._sample.get_buffer(), self._sample.get_caps())
+        if self._is_confidence:
+            return Cuv.Frame.new_confidence(self._sample.get_buffer(), self._direction)
         return Cuv.Frame.new_flow(self._sample.get_buffer(), self._direction)
 
     def _strides(self, frame: Cuv.Frame) -> tuple[int, ...]:
@@ -146,12 +166,21 @@ def frame(sample: Gst.Sample, plane: int = 0) -> Plane:
     return Plane(sample, plane, None)
 
 
-def flow(sample: Gst.Sample, *, backward: bool = False) -> Plane | None:
-    """A sample's flow, as float32 of shape (rows, columns, 2). A stream's first frame has none."""
+def _field(sample: Gst.Sample, *, backward: bool, is_confidence: bool) -> Plane | None:
     both = (Cuv.FlowDirection.FORWARD, Cuv.FlowDirection.BACKWARD)
     if not any(Cuv.buffer_has_flow(sample.get_buffer(), direction) for direction in both):
         return None
-    return Plane(sample, 0, both[backward])
+    return Plane(sample, 0, both[backward], is_confidence=is_confidence)
+
+
+def flow(sample: Gst.Sample, *, backward: bool = False) -> Plane | None:
+    """A sample's flow, as float32 of shape (rows, columns, 2). A stream's first frame has none."""
+    return _field(sample, backward=backward, is_confidence=False)
+
+
+def confidence(sample: Gst.Sample, *, backward: bool = False) -> Plane | None:
+    """How far to trust each vector of flow(), as float32 from 0 to 1 of shape (rows, columns)."""
+    return _field(sample, backward=backward, is_confidence=True)
 
 
 class Source:

@@ -96,6 +96,9 @@ test_read_flow (void)
   g_assert_null (cuv_frame_new_flow (second, CUV_FLOW_BACKWARD, &error));
   assert_message (error, CUV_ERROR_NO_FLOW, "*direction*");
   g_assert_true (cuv_buffer_has_flow (second, CUV_FLOW_FORWARD));
+  g_assert_false (cuv_buffer_has_confidence (second, CUV_FLOW_FORWARD));
+  g_assert_null (cuv_frame_new_confidence (second, CUV_FLOW_FORWARD, &error));
+  assert_message (error, CUV_ERROR_NO_FLOW, "*confidence=true*");
 
   /* It outlives its buffer and its pipeline. */
   g_autoptr (CuvFrame) frame = cuv_frame_new_flow (second, CUV_FLOW_FORWARD, NULL);
@@ -106,6 +109,27 @@ test_read_flow (void)
   g_assert_cmpfloat (flow_error (flow, scene->truth), <, 0.3);
   g_assert_false (cuv_frame_begin_write (frame, app_stream (), &error));
   assert_message (error, CUV_ERROR_BAD_FRAME, "*read-only*");
+}
+
+static void
+test_read_confidence (void)
+{
+  g_autoptr (GstHarness) h = harness_new ("cuvupload ! cudaflowtvl1 quality=fast confidence=true");
+  g_autoptr (FlowScene) scene = flow_scene_shift (63, 48, 3, -2);
+  const CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_GRAY32F, 63, 48);
+
+  harness_push (h, scene->frames[0]);
+  harness_push (h, scene->frames[1]);
+
+  g_autoptr (GstBuffer) first = gst_harness_pull (h), second = gst_harness_pull (h);
+  g_assert_false (cuv_buffer_has_confidence (first, CUV_FLOW_FORWARD));
+  g_assert_false (cuv_buffer_has_confidence (second, CUV_FLOW_BACKWARD));
+  g_assert_true (cuv_buffer_has_confidence (second, CUV_FLOW_FORWARD));
+
+  g_autoptr (CuvFrame) frame = cuv_frame_new_confidence (second, CUV_FLOW_FORWARD, NULL);
+  g_autoptr (Picture) confidence = read_frame (frame, &desc);
+  g_assert_cmpfloat (picture_get (confidence, 0, 30, 24), >, 0.8);
+  g_assert_cmpfloat (picture_get (confidence, 0, 62, 24), <, 0.3);
 }
 
 /* The span survives an element that copies the meta. */
@@ -350,6 +374,7 @@ main (int argc, char **argv)
   harness_init (&argc, &argv);
   g_test_add_func ("/frame/every-format", test_read_every_format);
   g_test_add_func ("/frame/flow", test_read_flow);
+  g_test_add_func ("/read-confidence", test_read_confidence);
   g_test_add_func ("/flow-span", test_flow_span);
   g_test_add_func ("/frame/system-memory-is-refused", test_system_memory_is_refused);
   g_test_add_func ("/source/pool", test_pool_is_filled_and_reused);

@@ -78,7 +78,7 @@ class AnyLibrary:
 
     def test_flow_has_its_sign_and_units(self):
         y, x = np.mgrid[:H, :W]
-        run = self.start(new_source("GRAY32F"), "cudaflowtvl1 quality=fast")
+        run = self.start(new_source("GRAY32F"), "cudaflowtvl1 quality=fast confidence=true")
         first, second = (
             run(
                 self.put((0.5 + 0.2 * np.sin((x - u) / 4) + 0.2 * np.sin((y - v) / 5)).astype("f4"))
@@ -91,6 +91,13 @@ class AnyLibrary:
         np.testing.assert_allclose(np.median(flow, axis=(0, 1)), (3, -2), atol=0.1)
         with self.assertRaisesRegex(GLib.Error, "direction"):
             cudavision.flow(second, backward=True)
+
+        # The last columns leave the frame.
+        self.assertIsNone(cudavision.confidence(first))
+        confidence = self.get(self.from_dlpack(cudavision.confidence(second)))
+        self.assertEqual((confidence.shape, confidence.dtype), ((H, W), "f4"))
+        self.assertGreater(np.median(confidence), 0.8)
+        self.assertLess(np.median(confidence[:, -1]), 0.3)
 
     def test_an_array_keeps_its_frame_from_the_pool(self):
         run = self.start(new_source("GRAY8"), COPY)

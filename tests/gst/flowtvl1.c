@@ -139,7 +139,8 @@ test_live_changes_keep_flowing (void)
 {
   static const char *const changes[][2] = { { "lambda", "0.2" }, { "precision", "single" },
     { "downscale", "1.25" }, { "direction", "both" }, { "warm-start", "true" },
-    { "quality", "accurate" }, { "quality", "fast" }, { "direction", "backward" } };
+    { "confidence", "true" }, { "quality", "accurate" }, { "quality", "fast" },
+    { "direction", "backward" } };
   g_autoptr (GstHarness) h = flow_harness ("");
   g_autoptr (GstElement) element = flow_element (h);
   CuvTvl1Direction direction;
@@ -150,6 +151,27 @@ test_live_changes_keep_flowing (void)
     g_object_get (element, "direction", &direction, NULL);
     assert_flow (push (h, (int) i + 1), direction);
   }
+}
+
+/* The texture moves to the right, so each direction loses the column at one side. */
+static void
+test_confidence (void)
+{
+  g_autoptr (GstHarness) h = flow_harness ("direction=both confidence=true");
+  const CuvFrameInfo info = cuv_frame_info_confidence (WIDTH, HEIGHT);
+
+  assert_no_flow (push (h, 0));
+
+  g_autoptr (GstBuffer) buffer = push (h, 1);
+  g_autoptr (GstBuffer) copy = gst_buffer_copy (buffer);
+  for (CuvFlowDirection d = CUV_FLOW_FORWARD; d <= CUV_FLOW_BACKWARD; d++) {
+    g_autoptr (Picture) plane = harness_picture (cuv_buffer_get_flow (copy)->confidence[d], &info);
+
+    g_assert_cmpfloat (picture_get (plane, 0, WIDTH / 2, HEIGHT / 2), >, 0.8);
+    g_assert_cmpfloat (
+        picture_get (plane, 0, d == CUV_FLOW_FORWARD ? WIDTH - 1 : 0, HEIGHT / 2), <, 0.3);
+  }
+  assert_flow (g_steal_pointer (&copy), CUV_TVL1_BOTH);
 }
 
 static void
@@ -230,6 +252,7 @@ main (int argc, char **argv)
   g_test_add_func ("/starts-again", test_starts_again);
   g_test_add_func ("/format-change-keeps-flowing", test_format_change_keeps_flowing);
   g_test_add_func ("/live-changes-keep-flowing", test_live_changes_keep_flowing);
+  g_test_add_func ("/confidence", test_confidence);
   g_test_add_func ("/replaces-stale-flow", test_replaces_stale_flow);
   g_test_add_data_func (
       "/set-before-quality", "scales=0 warps=7 quality=opencv", test_set_parameter_beats_quality);

@@ -138,6 +138,34 @@ test_first_frame_is_still (void)
   }
 }
 
+/* Black before there is flow, and an error if the flow has no confidence. */
+static void
+test_confidence (void)
+{
+  const CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_GRAY32F, 19, 3);
+  g_autoptr (GstHarness) h = harness_new ("cuvupload ! cudaflowview mode=confidence");
+  g_autoptr (Picture) confidence = picture_new_random (&desc, 2);
+  g_autoptr (GstBuffer) flow = uniform_flow (&desc, 1, 2);
+  GstBuffer *frame = harness_buffer (confidence);
+
+  cuv_buffer_set_flow (frame, flow, NULL)->confidence[CUV_FLOW_FORWARD] =
+      harness_buffer (confidence);
+  g_assert_cmpint (push_frame (h, &desc, NULL, NULL), ==, GST_FLOW_OK);
+  g_assert_cmpint (harness_push_buffer (h, &desc, frame), ==, GST_FLOW_OK);
+
+  g_autoptr (Picture) first = harness_pull (h), second = harness_pull (h);
+  for (int i = 0; i < desc.width * desc.height; i++) {
+    const int x = i % desc.width, y = i / desc.width;
+
+    g_assert_cmpfloat (picture_get (first, 0, x, y), ==, 0);
+    g_assert_cmpfloat (
+        picture_get (second, 0, x, y), ==, round (255 * picture_get (confidence, 0, x, y)));
+  }
+
+  g_assert_cmpint (push_frame (h, &desc, flow, NULL), ==, GST_FLOW_ERROR);
+  harness_assert_error (h, "*confidence=true*");
+}
+
 static void
 test_flush_forgets_the_scale (void)
 {
@@ -260,5 +288,6 @@ main (int argc, char **argv)
   g_test_add_func ("/enc/flo-files", test_flo_files);
   g_test_add_data_func ("/enc/direction", "cudaflowenc", test_direction);
   g_test_add_data_func ("/enc/flow-of-another-size", "cudaflowenc", test_flow_of_another_size);
+  g_test_add_func ("/confidence", test_confidence);
   return g_test_run ();
 }

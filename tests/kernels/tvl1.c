@@ -85,17 +85,19 @@ static void
 test_weighted_median (void)
 {
   for (int i = 0; i < 2000; i++) {
-    float values[TVL1_VOTES] = { 0 }, copies[25 * 4];
-    int weights[TVL1_VOTES] = { 0 }, count = 0;
+    float copies[TVL1_VOTES * 4];
+    int votes[TVL1_VOTES], count = 0;
 
-    for (int k = 0; k < 25; k++) {
-      values[k] = (float) g_test_rand_int_range (-1 - i % 50, 2 + i % 31);
-      weights[k] = g_test_rand_int_range (k == 12, 5);
-      for (int n = 0; n < weights[k]; n++)
-        copies[count++] = values[k];
+    for (int k = 0; k < TVL1_VOTES; k++) {
+      const int value = g_test_rand_int_range (-1 - i % 50, 2 + i % 31);
+      const int weight = g_test_rand_int_range (k == 12, 5);
+
+      votes[k] = value * (TVL1_MAX_WEIGHT + 1) + weight;
+      for (int n = 0; n < weight; n++)
+        copies[count++] = (float) value;
     }
     qsort (copies, count, sizeof *copies, compare_floats);
-    g_assert_cmpfloat (tvl1_weighted_median (values, weights), ==, copies[(count - 1) / 2]);
+    g_assert_cmpfloat (tvl1_weighted_median (votes, count), ==, copies[(count - 1) / 2]);
   }
 }
 
@@ -368,27 +370,6 @@ test_wide_motion (void)
 }
 
 static void
-test_chessboard (void)
-{
-  if (skip_if_emulated ())
-    return;
-
-  g_autoptr (FlowScene) scene = flow_scene_shift (320, 240, 3, -2);
-
-  for (int i = 0; i < 320 * 240; i++) {
-    int x = i % 320, y = i / 320;
-
-    picture_set (scene->frames[0], 0, x, y, (x / 16 + y / 16) % 2 ? 204 : 51);
-    picture_set (scene->frames[1], 0, x, y, ((x + 32 - 3) / 16 + (y + 2) / 16) % 2 ? 204 : 51);
-  }
-  for (CuvTvl1Quality q = CUV_TVL1_QUALITY_FAST; q <= CUV_TVL1_QUALITY_ACCURATE; q++) {
-    CuvTvl1Params params = cuv_tvl1_params (q);
-
-    g_assert_cmpfloat (flow_scene_error (test_stream (), &params, scene), <, 0.5);
-  }
-}
-
-static void
 test_backward (void)
 {
   g_autoptr (FlowScene) scene = flow_scene_shift (50, 40, 1.5, 1);
@@ -489,7 +470,7 @@ test_exposure_step (void)
 
   flow_expose (scene->frames[0], 0.75);
   flow_expose (scene->frames[1], 0.75 * 1.2);
-  for (CuvTvl1Quality q = CUV_TVL1_QUALITY_BALANCED; q <= CUV_TVL1_QUALITY_ACCURATE; q++) {
+  for (CuvTvl1Quality q = CUV_TVL1_QUALITY_FAST; q <= CUV_TVL1_QUALITY_ACCURATE; q++) {
     CuvTvl1Params params = cuv_tvl1_params (q);
 
     g_assert_cmpfloat (flow_scene_error (test_stream (), &params, scene), <, 0.1);
@@ -531,7 +512,6 @@ main (int argc, char **argv)
   g_test_add_func ("/8k", test_8k);
   g_test_add_func ("/long-motion", test_long_motion);
   g_test_add_func ("/wide-motion", test_wide_motion);
-  g_test_add_func ("/chessboard", test_chessboard);
   g_test_add_func ("/backward", test_backward);
   g_test_add_func ("/downscale", test_downscale);
   g_test_add_func ("/warm-start", test_warm_start);

@@ -13,7 +13,7 @@
 static const char *first_element;
 
 #define UPLOAD "%s name=upload cuda-device-id=%d ! "
-#define FLOW "cudaflowtvl1 name=flow scales=2 warps=1 iterations=4"
+#define FLOW "cudaflowtvl1 name=flow scales=1 warps=1 iterations=4"
 #define DILATE_41 "cudadilate kernel-width=41 kernel-height=41"
 #define SINK "fakesink async=false"
 
@@ -21,7 +21,7 @@ static const char *first_element;
 
 static const char *const chains[] = {
   FLOW_DILATE_WARP,
-  "cudawarp name=warp ! " FLOW " ! cudaflowview",
+  "cudawarp name=warp ! " FLOW " scales=2 confidence=true ! cudaflowview mode=confidence",
   FLOW " ! cudastabilize lookahead=0 ! cudawarp name=warp",
   "cudawarp name=warp ! " FLOW " ! cudablur method=median ! cudathreshold method=otsu ! cudatensor",
   "tee name=t ! " FLOW " ! cudaflowview ! " SINK " t. ! " DILATE_41 " ! cudawarp name=warp",
@@ -130,7 +130,7 @@ test_no_device_wide_sync (gconstpointer data)
 
     stream_frames (neighbour, WIDTH, 4);
     stream_frames (neighbour, 2 * WIDTH + 1, 4);
-    g_object_set (find_element (neighbour, "flow"), "scales", 1, NULL);
+    g_object_set (find_element (neighbour, "flow"), "warps", 2, NULL);
     stream_frames (neighbour, WIDTH / 2, 4);
   }
 

@@ -10,7 +10,7 @@
 #include "tests/support/standin/standin.h"
 
 #define SOURCE MOVING_SOURCE " num-buffers=2 ! video/x-raw,format=NV12,width=8,height=8 ! "
-#define FLOW "cudaflowtvl1 quality=fast warps=1 iterations=2 ! "
+#define FLOW "cudaflowtvl1 quality=fast scales=1 warps=1 iterations=2 ! "
 #define ON_GL_DEVICE "cuda-device-id=" G_STRINGIFY (STANDIN_GL_DEVICE)
 
 /* The first argument chooses one. Between them they have every kind of element. */

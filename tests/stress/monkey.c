@@ -32,6 +32,7 @@ static const struct {
   { "flow", "quality", { "fast", "balanced" } },
   { "flow", "direction", { "forward", "both" } },
   { "flow", "warm-start", { "false", "true" } },
+  { "flow", "confidence", { "false", "true" } },
   { "flow", "measure-time", { "false", "true" } },
   { "view", "mode", { "overlay", "color", "arrows", "mask" } },
   { "warp", "angle", { "0", "30", "-170" } },

@@ -10,6 +10,8 @@
 
 const char *const flow_scene_names[FLOW_N_SCENES] = { "RubberWhale", "Grove2", "Hydrangea",
   "Urban2", "Venus", "SintelAlley" };
+const char *const flow_large_names[FLOW_N_LARGE] = { "Chairs0", "Chairs1", "Chairs2", "Chairs3",
+  "Kitti", "SintelMarket" };
 
 /* Takes @rgb. */
 static Picture *
@@ -111,30 +113,99 @@ flow_error (const Picture *flow, const Picture *truth)
   return sum / known;
 }
 
+typedef struct {
+  double confidence, error;
+} Rating;
+
+static int
+most_confident_first (gconstpointer a, gconstpointer b)
+{
+  const double x = ((const Rating *) a)->confidence, y = ((const Rating *) b)->confidence;
+
+  return (x < y) - (x > y);
+}
+
+double
+flow_confident_error (const Picture *flow, const Picture *confidence, const Picture *truth)
+{
+  g_autoptr (GArray) ratings = g_array_new (FALSE, FALSE, sizeof (Rating));
+  double sum = 0;
+
+  for (int y = 0; y < truth->image.desc.height; y++) {
+    for (int x = 0; x < truth->image.desc.width; x++) {
+      const double u = picture_get (truth, 0, x, y), v = picture_get (truth, 1, x, y);
+      const Rating rating = { picture_get (confidence, 0, x, y),
+        hypot (picture_get (flow, 0, x, y) - u, picture_get (flow, 1, x, y) - v) };
+
+      if (fabs (u) < UNKNOWN && fabs (v) < UNKNOWN)
+        g_array_append_val (ratings, rating);
+    }
+  }
+  g_array_sort (ratings, most_confident_first);
+
+  const guint kept = ratings->len - ratings->len / 10;
+  for (guint i = 0; i < kept; i++)
+    sum += g_array_index (ratings, Rating, i).error;
+  return sum / kept;
+}
+
+/* @confidence is optional. */
+static Picture *
+next (CuvStream *stream, CuvTvl1 *tvl1, const Picture *frame, Picture **confidence)
+{
+  const CuvImageDesc *size = &frame->image.desc;
+  const CuvImageDesc flow = cuv_image_desc (CUV_FORMAT_FLOW, size->width, size->height);
+  const CuvImageDesc gray = cuv_image_desc (CUV_FORMAT_GRAY32F, size->width, size->height);
+  const gboolean primed = cuv_tvl1_is_primed (tvl1);
+  CuvTvl1Output out;
+  CuvImage in;
+  g_autoptr (CuvBlock) in_block G_GNUC_UNUSED = picture_upload (stream, frame, &in);
+  g_autoptr (CuvBlock) flow_block G_GNUC_UNUSED = picture_alloc_poisoned (stream, &flow, &out.flow);
+  g_autoptr (CuvBlock) gray_block G_GNUC_UNUSED =
+      confidence ? picture_alloc_poisoned (stream, &gray, &out.confidence) : NULL;
+
+  cuv_tvl1_run (tvl1, &in, &out, &out);
+  if (confidence)
+    *confidence = picture_download (stream, &out.confidence);
+  return primed ? picture_download (stream, &out.flow) : NULL;
+}
+
 Picture *
 flow_next (CuvStream *stream, CuvTvl1 *tvl1, const Picture *frame)
 {
-  const CuvImageDesc *size = &frame->image.desc;
-  const CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_FLOW, size->width, size->height);
-  const gboolean primed = cuv_tvl1_is_primed (tvl1);
-  CuvImage in, out;
-  g_autoptr (CuvBlock) in_block G_GNUC_UNUSED = picture_upload (stream, frame, &in);
-  g_autoptr (CuvBlock) out_block G_GNUC_UNUSED = picture_alloc_poisoned (stream, &desc, &out);
+  return next (stream, tvl1, frame, NULL);
+}
 
-  cuv_tvl1_run (tvl1, &in, &out, &out);
-  return primed ? picture_download (stream, &out) : NULL;
+static CuvTvl1 *
+new_primed (CuvStream *stream, const CuvTvl1Params *params, const Picture *first)
+{
+  g_autoptr (GError) error = NULL;
+  CuvTvl1 *tvl1 = cuv_tvl1_new (stream, params, &first->image.desc, &error);
+
+  g_assert_no_error (error);
+  flow_next (stream, tvl1, first);
+  return tvl1;
 }
 
 Picture *
 flow_between (
     CuvStream *stream, const CuvTvl1Params *params, const Picture *first, const Picture *second)
 {
-  g_autoptr (GError) error = NULL;
-  g_autoptr (CuvTvl1) tvl1 = cuv_tvl1_new (stream, params, &first->image.desc, &error);
+  g_autoptr (CuvTvl1) tvl1 = new_primed (stream, params, first);
 
-  g_assert_no_error (error);
-  flow_next (stream, tvl1, first);
   return flow_next (stream, tvl1, second);
+}
+
+Picture *
+flow_rated (
+    CuvStream *stream, const CuvTvl1Params *params, const FlowScene *scene, Picture **confidence)
+{
+  CuvTvl1Params rating = *params;
+
+  rating.confidence = TRUE;
+
+  g_autoptr (CuvTvl1) tvl1 = new_primed (stream, &rating, scene->frames[0]);
+  return next (stream, tvl1, scene->frames[1], confidence);
 }
 
 double

@@ -18,6 +18,10 @@ typedef struct {
 #define FLOW_N_SCENES 6
 extern const char *const flow_scene_names[FLOW_N_SCENES];
 
+/* Those under $CUV_TEST_DATA/flow-large. */
+#define FLOW_N_LARGE 6
+extern const char *const flow_large_names[FLOW_N_LARGE];
+
 /* From frame0.png, frame1.png and flow.flo in @folder. */
 FlowScene *flow_scene_load (const char *folder);
 
@@ -41,6 +45,13 @@ Picture *flow_between (
 
 /* flow_error() of flow_between() the frames of @scene. */
 double flow_scene_error (CuvStream *stream, const CuvTvl1Params *params, const FlowScene *scene);
+
+/* The same flow as flow_between() gives, with its confidence. */
+Picture *flow_rated (
+    CuvStream *stream, const CuvTvl1Params *params, const FlowScene *scene, Picture **confidence);
+
+/* flow_error() without the tenth of the known pixels that have the least confidence. */
+double flow_confident_error (const Picture *flow, const Picture *confidence, const Picture *truth);
 
 /* Multiplies the brightness of a gray picture, as a change of exposure does. */
 void flow_expose (Picture *frame, double gain);

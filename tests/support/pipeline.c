@@ -11,7 +11,7 @@ const char *const pipeline_filters[] = {
   "cudatensor width=20 height=12 ! cudawarp angle=10",
   "cuvconvert ! video/x-raw(memory:CUDAMemory),format=BGRx",
   "cudaflowtvl1 quality=fast ! cudaflowview mode=overlay",
-  "cudaflowtvl1 quality=fast direction=both warm-start=true ! cudawarp mode=flow",
+  "cudaflowtvl1 quality=fast direction=both warm-start=true confidence=true ! cudawarp mode=flow",
   "cudaflowtvl1 quality=fast ! cudamotiondetect draw=true threshold=0.5 min-area=4",
   "cudaflowtvl1 quality=fast ! cudastabilize lookahead=0",
   NULL,
