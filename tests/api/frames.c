@@ -262,8 +262,7 @@ test_wrap (void)
 static void
 test_wrap_names_each_fault (void)
 {
-  /* Too tall for any block that an earlier test left for reuse, which could have room to spare. */
-  CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_RGBA, WIDTH, 16 * HEIGHT);
+  CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_RGBA, WIDTH, HEIGHT);
   g_autoptr (CuvSource) source = app_source_new (CUV_DEVICE_AUTO, &desc);
   g_autoptr (Picture) pageable = picture_new (&desc);
   g_autoptr (GError) error = NULL;
@@ -293,8 +292,9 @@ test_wrap_names_each_fault (void)
   g_assert_null (app_wrap (source, &pageable->image, app_stream (), &releases, &error));
   assert_message (error, CUV_ERROR_BAD_POINTER, "*pageable*cudaMalloc*");
 
+  /* A block that is reused may be twice the size asked for. */
   bad = good;
-  bad.planes[0].data += bad.planes[0].pitch;
+  bad.planes[0].pitch *= 3;
   g_assert_null (app_wrap (source, &bad, app_stream (), &releases, &error));
   assert_message (error, CUV_ERROR_BAD_POINTER, "*past the end*");
   g_assert_cmpint (releases, ==, 5);
