@@ -134,6 +134,18 @@ plan_linear (CuvBlur *self, Pass *pass, const CuvBlurParams *params, const CuvCo
   pass->args_size = sizeof *args;
   pass->cpu_rows = layer->in.height;
 
+  if (has_words (self, layer) && params->method == CUV_BLUR_GAUSSIAN && total == 256 &&
+      params->size <= 5) {
+    static const char *const small[] = { "blur_small_1", "blur_small_2", "blur_small_3",
+      "blur_small_4" };
+
+    pass->steps[pass->n_steps++] = (CuvStep){ small[layer->lanes - 1] };
+    pass->launch = (CuvLaunch){ { 1 + cuv_div_up (samples, 8 * BLUR_SMALL_THREADS),
+                                    cuv_div_up (layer->in.height, BLUR_SMALL_ROWS) },
+      { BLUR_SMALL_THREADS } };
+    return;
+  }
+
   for (guint i = 0; has_words (self, layer) && i < G_N_ELEMENTS (tiles); i++) {
     if (tiles[i].radius >= MAX (args->across.radius, args->down.radius)) {
       pass->steps[pass->n_steps++] = (CuvStep){ tiles[i].name };

@@ -2,6 +2,7 @@
 #include "kernels/kernel.cuh"
 
 #include "kernels/blur/blur-math.h"
+#include "kernels/blur/blur-small.cuh"
 #include "kernels/quantize.h"
 
 /* The pixels of a row that one thread sums at a time. Odd, to spread a warp over the memory banks.
@@ -13,7 +14,7 @@ constexpr int MAX_LANES = 4;
 CUV_DEVICE uint32_t
 load_four (const CuvChannel &in, int index, int y)
 {
-  return *(const uint32_t *) (in.data + (ptrdiff_t) y * in.pitch + index);
+  return __ldg ((const uint32_t *) (in.data + (ptrdiff_t) y * in.pitch + index));
 }
 
 /* Each input goes into all the sums that it belongs to, so it is loaded and converted once. */
@@ -22,10 +23,12 @@ CUV_DEVICE void
 sum_down (const BlurArgs &args, int index, int top, float (&sums)[BLUR_TILE_HEIGHT][4])
 {
   const CuvChannel &in = args.layer.in;
+  const int last = in.height - 1;
 
 #pragma unroll
   for (int j = -Radius; j < BLUR_TILE_HEIGHT + Radius; j++) {
-    const uint32_t word = load_four (in, index, top + j);
+    const int y = args.replicates ? top + j : last - abs (last - abs (top + j));
+    const uint32_t word = load_four (in, index, min (max (y, 0), last));
 
 #pragma unroll
     for (int i = 0; i < 4; i++) {
@@ -40,7 +43,7 @@ sum_down (const BlurArgs &args, int index, int top, float (&sums)[BLUR_TILE_HEIG
   }
 }
 
-/* Near the top and the bottom, one row at a time: it is rare, and this way takes little code. */
+/* For a picture so low that the kernel is mirrored more than once. */
 template <int Radius>
 CUV_DEVICE float4
 sum_down_row (const BlurArgs &args, int index, int y)
@@ -119,7 +122,7 @@ blur_tile (const BlurArgs &args)
   const int samples = out.width * lanes, index = left - margin + 4 * thread;
 
   if (index >= 0 && index < min (left + width + margin, samples)) {
-    if (top >= Radius && top + BLUR_TILE_HEIGHT + Radius <= out.height) {
+    if (out.height > Radius) {
       float down[BLUR_TILE_HEIGHT][4] = {};
 
       sum_down<Radius> (args, index, top, down);

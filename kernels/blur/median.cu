@@ -34,8 +34,8 @@ struct Four {
 
   __device__ __forceinline__ uint32_t load (const uint8_t *row) const
   {
-    return __byte_perm (
-        *(const uint32_t *) (row + first), *(const uint32_t *) (row + second), selector);
+    return __byte_perm (__ldg ((const uint32_t *) (row + first)),
+        __ldg ((const uint32_t *) (row + second)), selector);
   }
 };
 
@@ -65,7 +65,8 @@ median_words (const BlurLayer &layer)
 
 #pragma unroll
     for (int i = 0; i < Side; i++) {
-      odd[j % Side].keys[i] = i == RADIUS ? *(const uint32_t *) (row + index) : fours[i].load (row);
+      odd[j % Side].keys[i] =
+          i == RADIUS ? __ldg ((const uint32_t *) (row + index)) : fours[i].load (row);
       even[j % Side].keys[i] = odd[j % Side].keys[i] << 8;
     }
     median_sort (odd[j % Side].keys, Side, true);

@@ -53,5 +53,5 @@ convert_plan_planes (const ConvertArgs *args, const CuvImageDesc *in, const CuvI
   *launch = cuv_launch_2d (cuv_div_up (cuv_plane_row_bytes (out, 0), 8),
       cuv_div_up (out->height, factor == 1 ? CONVERT_ENLARGE_ROWS : 1), 64, 4);
   launch->grid[2] = in->format->n_planes;
-  return kernels[factor];
+  return factor == 1 && packing == CONVERT_RGB32 ? "convert_enlarge_rgb32" : kernels[factor];
 }

@@ -21,10 +21,8 @@ struct Plane {
 } // namespace
 
 CUV_DEVICE Plane
-find_plane (const ConvertArgs &args)
+find_plane (const ConvertArgs &args, int p)
 {
-  const int p = blockIdx.z;
-
   return { p ? &args.passes[CONVERT_CHROMA][p - 1] : &args.passes[CONVERT_PIXELS][0],
     args.in.planes[p], args.out.planes[p],
     args.out.packing == CONVERT_RGB32 && !args.keeps_alpha ? 0xff000000u : 0 };
@@ -38,8 +36,8 @@ store_eight (const Plane &plane, int column, int y, const uint32_t *s)
       cuv_pack_bytes (s[4], s[5], s[6], s[7]) | plane.opaque } };
 }
 
-/* A position is STEP bytes. */
-template <int STEP, int FACTOR>
+/* A position is STEP bytes, and Words are what one load takes. */
+template <int STEP, int FACTOR, typename Words>
 CUV_DEVICE void
 shrink (const Plane &plane, int column, int y)
 {
@@ -57,13 +55,13 @@ shrink (const Plane &plane, int column, int y)
     const uint8_t *row = cuv_plane_row (plane.in, y * FACTOR + r);
 
     CONVERT_PRAGMA (unroll)
-    for (int i = 0; i < FACTOR; i++) {
-      const int offset = start + 8 * i < row_bytes ? start + 8 * i : start;
-      const ConvertWords2 words = *reinterpret_cast<const ConvertWords2 *> (row + offset);
+    for (int i = 0; i < 2 * FACTOR; i += sizeof (Words) / 4) {
+      const int offset = start + 4 * i < row_bytes ? start + 4 * i : start;
+      const Words words = *reinterpret_cast<const Words *> (row + offset);
 
-      for (int w = 0; w < 2; w++) {
-        even[2 * i + w] += words.w[w] & 0x00ff00ff;
-        odd[2 * i + w] += words.w[w] >> 8 & 0x00ff00ff;
+      for (unsigned w = 0; w < sizeof (Words) / 4; w++) {
+        even[i + w] += words.w[w] & 0x00ff00ff;
+        odd[i + w] += words.w[w] >> 8 & 0x00ff00ff;
       }
     }
     for (int c = 0; early && c < STEP; c++)
@@ -91,26 +89,26 @@ shrink (const Plane &plane, int column, int y)
   store_eight (plane, column, y, samples);
 }
 
-#define SHRINK_KERNEL(factor) \
+#define SHRINK_KERNEL(factor, Words) \
   CUV_KERNEL (convert_shrink_##factor, ConvertArgs, 256) \
   { \
-    const Plane plane = find_plane (args); \
+    const Plane plane = find_plane (args, blockIdx.z); \
     const int column = blockIdx.x * blockDim.x + threadIdx.x; \
     const int y = blockIdx.y * blockDim.y + threadIdx.y; \
 \
     if (8 * column >= (plane.pass->x.last + 1) * plane.pass->step || y > plane.pass->y.last) \
       return; \
     if (plane.pass->step == 4) \
-      shrink<4, factor> (plane, column, y); \
+      shrink<4, factor, Words> (plane, column, y); \
     else if (plane.pass->step == 2) \
-      shrink<2, factor> (plane, column, y); \
+      shrink<2, factor, Words> (plane, column, y); \
     else \
-      shrink<1, factor> (plane, column, y); \
+      shrink<1, factor, Words> (plane, column, y); \
   }
 
-SHRINK_KERNEL (2)
-SHRINK_KERNEL (3)
-SHRINK_KERNEL (4)
+SHRINK_KERNEL (2, ConvertWords4)
+SHRINK_KERNEL (3, ConvertWords2)
+SHRINK_KERNEL (4, ConvertWords4)
 
 CUV_DEVICE float
 fraction (int64_t place)
@@ -126,6 +124,7 @@ template <typename Position> struct Across {
   static constexpr int step = sizeof (Position), count = 8 / step;
   unsigned left[count], right[count];
   float share[count];
+  uint32_t a[count], b[count]; /* of the row that has been fetched */
 
   __device__ __forceinline__ Across (const ConvertAxis *axis, int column)
   {
@@ -139,65 +138,82 @@ template <typename Position> struct Across {
     }
   }
 
-  __device__ __forceinline__ void read (const Plane &plane, int y, float *samples) const
+  __device__ __forceinline__ void fetch (const Plane &plane, int y)
   {
     const Position *row = reinterpret_cast<const Position *> (
         cuv_plane_row (plane.in, convert_position (&plane.pass->y, y)));
 
     CONVERT_PRAGMA (unroll)
     for (int i = 0; i < count; i++) {
-      const uint32_t a = row[left[i]], b = row[right[i]];
+      a[i] = __ldg (row + left[i]);
+      b[i] = __ldg (row + right[i]);
+    }
+  }
 
-      for (int c = 0; c < step; c++)
-        samples[i * step + c] = cuv_byte (a, c) + share[i] * (cuv_byte (b, c) - cuv_byte (a, c));
+  __device__ __forceinline__ void interpolate (float *samples) const
+  {
+    CONVERT_PRAGMA (unroll)
+    for (int i = 0; i < 8; i++) {
+      const float from = cuv_byte (a[i / step], i % step);
+
+      samples[i] = from + share[i / step] * (cuv_byte (b[i / step], i % step) - from);
     }
   }
 };
 
 } // namespace
 
-/* Walks down the output, and interpolates each row of the input only once. */
+/* Walks down the output. Each row of the input is interpolated once, and fetched a row early. */
 template <typename Position>
 CUV_DEVICE void
-enlarge (const Plane &plane, int column, int top)
+enlarge (const Plane &plane)
 {
+  const int column = blockIdx.x * blockDim.x + threadIdx.x;
+  const int top = (blockIdx.y * blockDim.y + threadIdx.y) * CONVERT_ENLARGE_ROWS;
   const ConvertAxis *axis = &plane.pass->y;
-  const Across<Position> across (&plane.pass->x, column);
+
+  if (8 * column >= (plane.pass->x.last + 1) * plane.pass->step || top > axis->last)
+    return;
+
+  Across<Position> across (&plane.pass->x, column);
   const int bottom = convert_min (top + CONVERT_ENLARGE_ROWS - 1, axis->last);
   int64_t place = axis->origin + top * axis->step;
-  int held = (int) (place >> 32);
+  int y = top, row = (int) (place >> 32);
   float above[8], below[8];
 
-  across.read (plane, held, above);
-  across.read (plane, held + 1, below);
-  for (int y = top; y <= bottom; y++, place += axis->step) {
-    uint32_t samples[8];
+  across.fetch (plane, row);
+  across.interpolate (above);
+  across.fetch (plane, row + 1);
+  for (; y <= bottom; row++) {
+    across.interpolate (below);
+    across.fetch (plane, row + 2);
 
-    if ((int) (place >> 32) != held) {
+    CONVERT_PRAGMA (unroll 1)
+    for (; y <= bottom && (int) (place >> 32) == row; y++, place += axis->step) {
+      const float share = fraction (place);
+      uint32_t samples[8];
+
       for (int i = 0; i < 8; i++)
-        above[i] = below[i];
-      across.read (plane, ++held + 1, below);
+        samples[i] = cuv_round (above[i] + share * (below[i] - above[i]));
+      store_eight (plane, column, y, samples);
     }
-
-    const float share = fraction (place);
     for (int i = 0; i < 8; i++)
-      samples[i] = cuv_round (above[i] + share * (below[i] - above[i]));
-    store_eight (plane, column, y, samples);
+      above[i] = below[i];
   }
 }
 
 CUV_KERNEL (convert_enlarge, ConvertArgs, 256)
 {
-  const Plane plane = find_plane (args);
-  const int column = blockIdx.x * blockDim.x + threadIdx.x;
-  const int top = (blockIdx.y * blockDim.y + threadIdx.y) * CONVERT_ENLARGE_ROWS;
+  const Plane plane = find_plane (args, blockIdx.z);
 
-  if (8 * column >= (plane.pass->x.last + 1) * plane.pass->step || top > plane.pass->y.last)
-    return;
-  if (plane.pass->step == 4)
-    enlarge<uint32_t> (plane, column, top);
-  else if (plane.pass->step == 2)
-    enlarge<uint16_t> (plane, column, top);
+  if (plane.pass->step == 2)
+    enlarge<uint16_t> (plane);
   else
-    enlarge<uint8_t> (plane, column, top);
+    enlarge<uint8_t> (plane);
+}
+
+/* By itself, it needs fewer registers. */
+CUV_KERNEL (convert_enlarge_rgb32, ConvertArgs, 256)
+{
+  enlarge<uint32_t> (find_plane (args, 0));
 }

@@ -12,7 +12,7 @@
 #define CONVERT_MAX_PATCH_WIDTH 128
 
 /* What one thread of convert_enlarge makes. */
-#define CONVERT_ENLARGE_ROWS 8
+#define CONVERT_ENLARGE_ROWS 16
 
 /* The first step takes samples in fours: at most one four for each thread. */
 #define CONVERT_BUFFER_SAMPLES (4 * CONVERT_MAX_PATCH_WIDTH)

@@ -52,12 +52,39 @@ decode (Sample sample)
   return { v[0] + red, v[0] - green, v[0] + blue };
 }
 
+/* A GPU does each of these in one instruction, or as part of another. */
+PIXEL_INLINE float
+saturate (float value)
+{
+#ifdef __CUDA_ARCH__
+  return __saturatef (value);
+#else
+  return clamp (value, 0, 1);
+#endif
+}
+
+/* Each hexadecimal digit of @selector names one of the eight bytes of @low and @high. */
+PIXEL_INLINE unsigned
+pick_bytes (unsigned low, unsigned high, unsigned selector)
+{
+#ifdef __CUDA_ARCH__
+  return __byte_perm (low, high, selector);
+#else
+  const unsigned long long bytes = (unsigned long long) high << 32 | low;
+  unsigned word = 0;
+
+  for (int i = 0; i < 4; i++)
+    word |= (unsigned) (bytes >> (selector >> 4 * i & 7) * 8 & 255) << 8 * i;
+  return word;
+#endif
+}
+
 union Bits {
   float real;
   unsigned word;
 };
 
-/* The bits to store for component @c. */
+/* The bits to store for component @c, of which only the lowest F::size bytes count. */
 template <class F>
 PIXEL_INLINE unsigned
 encode (Pixel p, int c)
@@ -66,23 +93,23 @@ encode (Pixel p, int c)
     { luma<F> (p), (p.b - luma<F> (p)) * (0.5f / (1 - F::kb ())),
         (p.r - luma<F> (p)) * (0.5f / (1 - F::kr ())) },
     { p.r, p.g, p.b, F::has_alpha ? p.a : 1 } };
-  const float sample = F::zero (c) + F::gain (c) * values[F::model][c];
-
-  if (F::size == 4)
-    return Bits{ sample }.word;
+  const float most = F::size == 4 ? 1 : F::size == 2 ? 65535 : 255;
+  const float share = F::zero (c) / most + F::gain (c) / most * values[F::model][c];
 
   /* From 2^23 on, a float's low bits are an integer. */
-  const unsigned most = F::size == 2 ? 65535 : 255;
-  return Bits{ clamp (sample, 0, most) + 8388608.0f }.word & most;
+  return Bits{ F::size == 4 ? share : saturate (share) * most + 8388608.0f }.word;
 }
 
+/* The one that starts at @byte of @word. */
 template <class F>
 PIXEL_INLINE float
-to_sample (unsigned bits)
+to_sample (unsigned word, int byte = 0)
 {
   Bits sample;
 
-  sample.word = F::size == 4 ? bits : bits | 0x4b000000u;
+  sample.word = F::size == 4
+      ? word
+      : pick_bytes (word, 0x4b000000u, F::size == 2 ? 0x7410 + 0x11 * byte : 0x7440 + byte);
   return F::size == 4 ? sample.real : sample.real - 8388608.0f;
 }
 
@@ -173,17 +200,18 @@ template <class F> struct Patch {
     const Component k = F::component (c);
     const int byte = (x >> k.shift_x) * k.step + k.offset;
 
-    return to_sample<F> (
-        words[k.plane][y >> k.shift_y][byte / 4] >> byte % 4 * 8 & ~0u >> (32 - 8 * F::size));
+    return to_sample<F> (words[k.plane][y >> k.shift_y][byte / 4], byte % 4);
   }
 
-  /* Into a patch that began as zeros. */
   PIXEL_INLINE void put (int c, int x, int y, Pixel p)
   {
     const Component k = F::component (c);
     const int byte = (x >> k.shift_x) * k.step + k.offset;
+    const int shift = byte % 4 * 4, digits = (1 << 4 * F::size) - 1;
+    unsigned &word = words[k.plane][y >> k.shift_y][byte / 4];
 
-    words[k.plane][y >> k.shift_y][byte / 4] |= encode<F> (p, c) << byte % 4 * 8;
+    word = pick_bytes (
+        word, encode<F> (p, c), (0x3210 & ~(digits << shift)) | (0x7654 & digits) << shift);
   }
 
   /* Of the square of four from (@x, @y). Shared chroma is their mean. */

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
   CuvChannel channels[3]; /* in the order in which the matrix takes them */
-  TensorAxis across[3], down[3];
+  TensorAxis across[2], down[2]; /* of the first channel, and of both the others */
   int n_channels, sample_size;
   float matrix[3][4]; /* to the tensor's channels, from 0 to 1 */
 
@@ -49,26 +49,40 @@ tensor_half (float value)
 CUV_INLINE float
 tensor_load (CuvChannel channel, int size, int x, int y)
 {
-  const float sample = cuv_sample_load (cuv_channel_at (channel, x, y), size);
+  const uint8_t *at = cuv_channel_at (channel, x, y);
 
-  return size == 4 ? cuv_saturate (sample) : sample;
+  return size == 4 ? cuv_saturate (*(const float *) at)
+                   : cuv_to_float (size == 2 ? *(const uint16_t *) at : *at);
+}
+
+/* The two samples round a place along one axis. */
+typedef struct {
+  int before, after;
+  float share;
+} TensorPair;
+
+CUV_INLINE TensorPair
+tensor_pair (TensorAxis axis, int pixel, int count)
+{
+  const float place = fmaxf (axis.origin + (float) pixel * axis.step, 0);
+  const int before = (int) place;
+  const TensorPair pair = { before < count ? before : count - 1,
+    before + 1 < count ? before + 1 : count - 1, place - cuv_to_float (before) };
+
+  return pair;
 }
 
 CUV_INLINE float
-tensor_interpolate (CuvChannel channel, int size, float x, float y)
+tensor_interpolate (CuvChannel channel, int size, TensorPair x, TensorPair y)
 {
-  const float left = floorf (x), top = floorf (y);
-  const int x0 = cuv_replicate ((int) left, channel.width);
-  const int x1 = cuv_replicate ((int) left + 1, channel.width);
   float rows[2];
 
   for (int r = 0; r < 2; r++) {
-    const int row = cuv_replicate ((int) top + r, channel.height);
-    const float a = tensor_load (channel, size, x0, row), b = tensor_load (channel, size, x1, row);
+    const float a = tensor_load (channel, size, x.before, r ? y.after : y.before);
 
-    rows[r] = a + (x - left) * (b - a);
+    rows[r] = a + x.share * (tensor_load (channel, size, x.after, r ? y.after : y.before) - a);
   }
-  return rows[0] + (y - top) * (rows[1] - rows[0]);
+  return rows[0] + y.share * (rows[1] - rows[0]);
 }
 
 /* @sample_size and @n_channels are as in @args, and are quicker as constants. */
@@ -79,12 +93,15 @@ tensor_pixel (const TensorArgs *args, int sample_size, int n_channels, int x, in
   const int inside = u >= 0 && u < args->window_width && v >= 0 && v < args->window_height;
   float s[3] = { 0, 0, 0 };
 
-  CUV_UNROLL
-  for (int c = 0; c < 3; c++) {
-    if (inside && c < n_channels)
+  if (inside) {
+    CUV_UNROLL
+    for (int c = 0; c < n_channels; c++) {
+      const int grid = c > 0;
+
       s[c] = tensor_interpolate (args->channels[c], sample_size,
-          args->across[c].origin + (float) u * args->across[c].step,
-          args->down[c].origin + (float) v * args->down[c].step);
+          tensor_pair (args->across[grid], u, args->channels[grid].width),
+          tensor_pair (args->down[grid], v, args->channels[grid].height));
+    }
   }
 
   CUV_UNROLL

@@ -71,13 +71,15 @@ plan (const CuvTensorParams *params, const CuvImageDesc *picture)
   };
 
   convert_color_matrix (picture, &colours, args.matrix);
-  for (int c = 0; c < 3; c++) {
+  for (int c = 0; c < 2; c++) {
     const CuvComponent *component = &format->components[c];
 
     args.across[c] =
         map_axis (picture->width, window.width, component->shift_x, picture->color.cosited_x);
     args.down[c] =
         map_axis (picture->height, window.height, component->shift_y, picture->color.cosited_y);
+  }
+  for (int c = 0; c < 3; c++) {
     args.gain[c] = (float) (255 * params->scale[c]);
     args.offset[c] = (float) (-params->mean[c] * params->scale[c]);
   }
