@@ -74,6 +74,7 @@ bench_convert (void)
     { "RGBA", UHD, "RGBA", HD, .target_us = 16.5 },
     { "RGBA", UHD, "RGBA", 1280, 720, .target_us = 16 },
     { "RGBA", HD, "RGBA", UHD, .target_us = 19 },
+    { "RGBA", 1280, 720, "RGBA", HD },
     { "NV12", HD, "RGB", 640, 360 },
     { "NV12", UHD, "RGB", 224, 224 },
     { "NV12", UHD, "GRAY8", 32, 18 },

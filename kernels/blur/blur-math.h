@@ -10,11 +10,11 @@
 #define BLUR_MAX_RADIUS 127
 
 /* X (radius, threads): the kernels that filter a tile of 8-bit samples in shared memory. */
-#define BLUR_TILE_KERNELS(X) X (1, 128) X (2, 128) X (4, 128) X (8, 256) X (16, 256) X (32, 256)
+#define BLUR_TILE_KERNELS(X) X (1, 128) X (2, 128) X (4, 128) X (8, 256) X (15, 256) X (32, 256)
 #define BLUR_TILE_HEIGHT 8
 
 /* A thread of blur-small.cuh makes eight samples of this many rows. */
-#define BLUR_SMALL_ROWS 8
+#define BLUR_SMALL_ROWS(lanes) ((lanes) > 2 ? 16 : 8)
 #define BLUR_SMALL_THREADS 128
 
 /* Components that lie side by side in a plane, at one resolution. */

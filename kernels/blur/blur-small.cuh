@@ -59,15 +59,18 @@ load_stretch (const uint8_t *row, int index, const int *mirrored)
   }
 #pragma unroll
   for (int at = 8 - 2 * Lanes; at < 16 + 2 * Lanes && AtEdge; at++)
-    s.words[at / 4] |= (uint32_t) __ldg (row + mirrored[at]) << at % 4 * 8;
+    s.words[at / 4] |= (uint32_t) row[mirrored[at]] << at % 4 * 8;
   return s;
 }
 
 template <int Lanes, bool AtEdge>
 CUV_DEVICE void
-blur_small_column (const BlurArgs &args, int index, int top)
+blur_small_column (const BlurArgs &args, int index, int wanted_top)
 {
   const CuvChannel &in = args.layer.in;
+
+  /* The last run overlaps the one before. With no test in the loop, its loads can all go early. */
+  const int top = min (wanted_top, in.height - BLUR_SMALL_ROWS (Lanes));
   const SmallTaps across (args.across), down (args.down);
   uint32_t rows[5][8];
   int mirrored[24];
@@ -80,7 +83,7 @@ blur_small_column (const BlurArgs &args, int index, int top)
   }
 
 #pragma unroll
-  for (int j = 0; j < BLUR_SMALL_ROWS + 4; j++) {
+  for (int j = 0; j < BLUR_SMALL_ROWS (Lanes) + 4; j++) {
     /* It mirrors the rows that count, and keeps the others in the picture. */
     const int last = in.height - 1, y = min (abs (last - abs (last - abs (top + j - 2))), last);
     const Stretch s = load_stretch<Lanes, AtEdge> (cuv_channel_at (in, 0, y), index, mirrored);
@@ -104,11 +107,10 @@ blur_small_column (const BlurArgs &args, int index, int top)
           rows[(j + 4) % 5][i], rows[j % 5][i]);
 
     /* Each result is the third byte of its sum. */
-    if (top + j - 4 < in.height)
-      *(uint2 *) (cuv_channel_at (args.layer.out, 0, top + j - 4) + index) = {
-        __byte_perm (__byte_perm (v[0], v[1], 0x62), __byte_perm (v[2], v[3], 0x62), 0x5410),
-        __byte_perm (__byte_perm (v[4], v[5], 0x62), __byte_perm (v[6], v[7], 0x62), 0x5410)
-      };
+    *(uint2 *) (cuv_channel_at (args.layer.out, 0, top + j - 4) + index) = {
+      __byte_perm (__byte_perm (v[0], v[1], 0x62), __byte_perm (v[2], v[3], 0x62), 0x5410),
+      __byte_perm (__byte_perm (v[4], v[5], 0x62), __byte_perm (v[6], v[7], 0x62), 0x5410)
+    };
   }
 }
 
@@ -125,19 +127,21 @@ blur_small (const BlurArgs &args)
     const int column = (blockIdx.x - 1) * BLUR_SMALL_THREADS + threadIdx.x;
 
     if (column < inner)
-      blur_small_column<Lanes, false> (args, 8 * (column + 1), blockIdx.y * BLUR_SMALL_ROWS);
+      blur_small_column<Lanes, false> (
+          args, 8 * (column + 1), blockIdx.y * BLUR_SMALL_ROWS (Lanes));
     return;
   }
 
   const int thread = blockIdx.y * BLUR_SMALL_THREADS + threadIdx.x;
-  const int index = thread % 3 ? 8 * (inner + thread % 3) : 0, top = thread / 3 * BLUR_SMALL_ROWS;
+  const int index = thread % 3 ? 8 * (inner + thread % 3) : 0,
+            top = thread / 3 * BLUR_SMALL_ROWS (Lanes);
 
   if (index < samples && top < in.height)
     blur_small_column<Lanes, true> (args, index, top);
 }
 
 #define SMALL_KERNEL(lanes) \
-  CUV_KERNEL (blur_small_##lanes, BlurArgs, BLUR_SMALL_THREADS) \
+  CUV_KERNEL (blur_small_##lanes, BlurArgs, BLUR_SMALL_THREADS, (lanes) > 2 ? 4 : 6) \
   { \
     blur_small<lanes> (args); \
   }

@@ -96,7 +96,8 @@ static void
 plan_median (CuvBlur *self, Pass *pass, int size)
 {
   const BlurLayer *layer = &pass->args.layer;
-  const gboolean in_words = has_words (self, layer) && (size == 3 || size == 5);
+  const gboolean in_words =
+      has_words (self, layer) && (size == 3 || size == 5) && layer->in.height >= MEDIAN_RUN;
 
   pass->args.median.radius = size / 2;
   pass->args_size = sizeof pass->args.median;
@@ -135,13 +136,13 @@ plan_linear (CuvBlur *self, Pass *pass, const CuvBlurParams *params, const CuvCo
   pass->cpu_rows = layer->in.height;
 
   if (has_words (self, layer) && params->method == CUV_BLUR_GAUSSIAN && total == 256 &&
-      params->size <= 5) {
+      params->size <= 5 && layer->in.height >= BLUR_SMALL_ROWS (layer->lanes)) {
     static const char *const small[] = { "blur_small_1", "blur_small_2", "blur_small_3",
       "blur_small_4" };
 
     pass->steps[pass->n_steps++] = (CuvStep){ small[layer->lanes - 1] };
     pass->launch = (CuvLaunch){ { 1 + cuv_div_up (samples, 8 * BLUR_SMALL_THREADS),
-                                    cuv_div_up (layer->in.height, BLUR_SMALL_ROWS) },
+                                    cuv_div_up (layer->in.height, BLUR_SMALL_ROWS (layer->lanes)) },
       { BLUR_SMALL_THREADS } };
     return;
   }

@@ -46,7 +46,10 @@ CUV_DEVICE void
 median_words (const BlurLayer &layer)
 {
   constexpr int RADIUS = Side / 2;
-  const int index = 4 * (blockIdx.x * blockDim.x + threadIdx.x), top = blockIdx.y * MEDIAN_RUN;
+  const int index = 4 * (blockIdx.x * blockDim.x + threadIdx.x);
+
+  /* The last run overlaps the one before. With no test in the loop, its loads can go early. */
+  const int top = min ((int) blockIdx.y * MEDIAN_RUN, layer.in.height - MEDIAN_RUN);
   MedianRow odd[Side], even[Side];
   Four fours[Side];
 
@@ -72,7 +75,7 @@ median_words (const BlurLayer &layer)
     median_sort (odd[j % Side].keys, Side, true);
     median_sort (even[j % Side].keys, Side, true);
 
-    if (j >= Side - 1 && y < layer.in.height)
+    if (j >= Side - 1)
       *(uint32_t *) (cuv_channel_at (layer.out, 0, y) + index) =
           __byte_perm (median_of_rows (even, Side, true), median_of_rows (odd, Side, true), 0x7351);
   }

@@ -87,6 +87,7 @@ typedef struct {
 
   /* Patches cover each grid as it would be before it is turned, at this size. */
   int widths[CONVERT_N_GRIDS], heights[CONVERT_N_GRIDS];
+  int is_framed; /* whether the output is turned, or has borders */
   int transposes, flips_x, flips_y;
   float black[3]; /* as the input stores it */
 } ConvertArgs;

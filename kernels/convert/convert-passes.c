@@ -106,6 +106,8 @@ void
 convert_plan_passes (ConvertArgs *args, const CuvImageDesc *in, const CuvImageDesc *out,
     const CuvConvertGeometry *geometry)
 {
+  args->is_framed = geometry->transposes || geometry->flips_x || geometry->flips_y ||
+      geometry->target.width != out->width || geometry->target.height != out->height;
   args->transposes = geometry->transposes;
   args->flips_x = geometry->flips_x;
   args->flips_y = geometry->flips_y;

@@ -49,6 +49,12 @@ convert_plan_planes (const ConvertArgs *args, const CuvImageDesc *in, const CuvI
       (convert_is_yuv (packing) && factor_of (&args->passes[CONVERT_CHROMA][0]) != factor))
     return NULL;
 
+  if (packing == CONVERT_RGB32 && out->width == 2 * in->width && out->height == 2 * in->height) {
+    *launch = cuv_launch_2d (
+        cuv_div_up (out->width, 4), cuv_div_up (out->height, CONVERT_DOUBLE_ROWS), 64, 4);
+    return "convert_double_rgb32";
+  }
+
   /* No plane's rows have more eights than the first's. */
   *launch = cuv_launch_2d (cuv_div_up (cuv_plane_row_bytes (out, 0), 8),
       cuv_div_up (out->height, factor == 1 ? CONVERT_ENLARGE_ROWS : 1), 64, 4);

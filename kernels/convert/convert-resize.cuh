@@ -217,3 +217,44 @@ CUV_KERNEL (convert_enlarge_rgb32, ConvertArgs, 256)
 {
   enlarge<uint32_t> (find_plane (args, 0));
 }
+
+/* Twice the size has the weights 3/4 and 1/4 alone, so that one word can hold two sums. */
+CUV_KERNEL (convert_double_rgb32, ConvertArgs, 256)
+{
+  constexpr int ROWS = CONVERT_DOUBLE_ROWS / 2;
+  const Plane plane = find_plane (args, 0);
+  const int column = blockIdx.x * blockDim.x + threadIdx.x;
+  const int top = (blockIdx.y * blockDim.y + threadIdx.y) * ROWS;
+  uint32_t sums[ROWS + 2][4][2]; /* along a row, in 64ths: of four pixels' even and odd bytes */
+
+  if (2 * column > plane.pass->x.most || top > plane.pass->y.most)
+    return;
+
+  CONVERT_PRAGMA (unroll)
+  for (int r = 0; r < ROWS + 2; r++) {
+    const uint32_t *row = reinterpret_cast<const uint32_t *> (
+        cuv_plane_row (plane.in, convert_position (&plane.pass->y, top + r - 1)));
+    uint32_t in[4];
+
+    for (int i = 0; i < 4; i++)
+      in[i] = row[convert_position (&plane.pass->x, 2 * column + i - 1)] | plane.opaque;
+    for (int i = 0; i < 8; i++) {
+      const int x = i / 2, near = 1 + x / 2, far = x % 2 ? near + 1 : near - 1, shift = i % 2 * 8;
+
+      sums[r][x][i % 2] =
+          48 * (in[near] >> shift & 0x00ff00ff) + 16 * (in[far] >> shift & 0x00ff00ff) + 0x00200020;
+    }
+  }
+
+  CONVERT_PRAGMA (unroll)
+  for (int y = 0; y < 2 * ROWS; y++) {
+    const int near = 1 + y / 2, far = y % 2 ? near + 1 : near - 1;
+    ConvertWords4 out;
+
+    for (int x = 0; x < 4; x++)
+      out.w[x] = __byte_perm (
+          3 * sums[near][x][0] + sums[far][x][0], 3 * sums[near][x][1] + sums[far][x][1], 0x7351);
+    if (2 * top + y <= plane.pass->y.last)
+      reinterpret_cast<ConvertWords4 *> (cuv_plane_row (plane.out, 2 * top + y))[column] = out;
+  }
+}

@@ -11,8 +11,9 @@
 #define CONVERT_PATCH_HEIGHT 4
 #define CONVERT_MAX_PATCH_WIDTH 128
 
-/* What one thread of convert_enlarge makes. */
+/* The rows that one thread of convert-resize.cuh makes. */
 #define CONVERT_ENLARGE_ROWS 16
+#define CONVERT_DOUBLE_ROWS 8
 
 /* The first step takes samples in fours: at most one four for each thread. */
 #define CONVERT_BUFFER_SAMPLES (4 * CONVERT_MAX_PATCH_WIDTH)
@@ -180,29 +181,45 @@ convert_write (const ConvertArgs *args, int grid, int x, int y, ConvertPixel pix
   }
 }
 
-/* Writes column @x of the patch whose top row is @y. */
 CUV_INLINE void
-convert_write_column (
-    const ConvertArgs *args, int grid, int x, int y, const ConvertColumn *components)
+convert_place_column (
+    const ConvertArgs *args, int is_framed, int grid, int x, int y, const ConvertColumn *components)
 {
   const CuvChannel *out = &args->out.channels[grid];
   const ConvertPass *pass = &args->passes[grid][0];
 
   CONVERT_PRAGMA (unroll)
   for (int r = 0; r < CONVERT_PATCH_HEIGHT; r++) {
-    const int column = args->transposes ? y + r : x, row = args->transposes ? x : y + r;
+    int column = x, row = y + r;
     ConvertPixel pixel;
 
     for (int c = 0; c < 4; c++)
       pixel.c[c] = components[c].row[r];
     if (args->in.packing == CONVERT_FLOAT)
       pixel.c[0] = convert_limit_float (args, pixel.c[0]);
-    if (x < pass->x.first || x > pass->x.last || y + r < pass->y.first || y + r > pass->y.last) {
-      for (int c = 0; c < 4; c++)
-        pixel.c[c] = c < 3 ? args->black[c] : 255;
+
+    if (is_framed) {
+      if (x < pass->x.first || x > pass->x.last || row < pass->y.first || row > pass->y.last) {
+        for (int c = 0; c < 4; c++)
+          pixel.c[c] = c < 3 ? args->black[c] : 255;
+      }
+      column = args->transposes ? y + r : x;
+      row = args->transposes ? x : y + r;
+      column = args->flips_x ? out->width - 1 - column : column;
+      row = args->flips_y ? out->height - 1 - row : row;
     }
     if (y + r < args->heights[grid])
-      convert_write (args, grid, args->flips_x ? out->width - 1 - column : column,
-          args->flips_y ? out->height - 1 - row : row, pixel);
+      convert_write (args, grid, column, row, pixel);
   }
+}
+
+/* Writes column @x of the patch whose top row is @y. Plain scaling gets code of its own. */
+CUV_INLINE void
+convert_write_column (
+    const ConvertArgs *args, int grid, int x, int y, const ConvertColumn *components)
+{
+  if (args->is_framed)
+    convert_place_column (args, 1, grid, x, y, components);
+  else
+    convert_place_column (args, 0, grid, x, y, components);
 }

@@ -5,6 +5,7 @@
 #include <gmodule.h>
 
 /* The first errors say what is wrong, and the rest follow from them. */
+#define NVRTC_ERROR_INVALID_OPTION 5
 #define MAX_LOG 2000
 
 #define NVRTC_FUNCTIONS(X) \
@@ -84,8 +85,16 @@ compile_for_gpu (const char *source, int sm, GError **error)
       g_strdup_printf ("--gpu-architecture=%s_%d", nvrtc.nvrtcGetCUBIN ? "sm" : "compute", sm);
   const char *options[] = { target, "--std=c++14", "-w", "--device-as-default-execution-space" };
 
-  if (nvrtc.nvrtcCreateProgram (&program, source, "cudakernel", 0, NULL, NULL) == 0 &&
-      nvrtc.nvrtcCompileProgram (program, G_N_ELEMENTS (options), options) == 0) {
+  int result = nvrtc.nvrtcCreateProgram (&program, source, "cudakernel", 0, NULL, NULL);
+  if (result == 0)
+    result = nvrtc.nvrtcCompileProgram (program, G_N_ELEMENTS (options), options);
+
+  if (result == NVRTC_ERROR_INVALID_OPTION) {
+    g_set_error (error, CUV_ERROR, CUV_ERROR_NO_DEVICE,
+        "This NVRTC cannot compile for compute capability %d.%d. Install that of a CUDA toolkit "
+        "that supports the GPU",
+        sm / 10, sm % 10);
+  } else if (result == 0) {
     module = g_new (CuvModule, 1);
     *module = (CuvModule){ "the code",
       nvrtc.nvrtcGetCUBIN ? fetch (program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN)

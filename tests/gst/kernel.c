@@ -215,6 +215,14 @@ int
 main (int argc, char **argv)
 {
   pipeline_tests_init (&argc, &argv);
+
+  /* CUDA 13 has dropped the Nano. */
+  g_autofree char *refusal = error_of_file ("nonesuch", -1);
+  if (strstr (refusal, "NVRTC cannot compile for compute capability")) {
+    g_print ("1..0 # SKIP %s\n", refusal);
+    return 77;
+  }
+
   g_test_add_func ("/errors", test_errors);
 
   /* The stand-in runs only the kernels of the build. */

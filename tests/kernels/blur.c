@@ -82,7 +82,9 @@ test_sizes (void)
     for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
       for (int width = 1; width <= 6; width++)
         check (&(Work){ kernels[k] }, formats[f], width, 7 - width);
-      check (&(Work){ kernels[k] }, formats[f], f ? 347 : 1043, 9);
+      for (int width = 1; width <= 6 && kernels[k].size <= 5; width++)
+        check (&(Work){ kernels[k] }, formats[f], width, 33);
+      check (&(Work){ kernels[k] }, formats[f], f ? 347 : 1043, kernels[k].size > 5 ? 9 : 17);
       check (&(Work){ kernels[k] }, formats[f], 21, kernels[k].size + 18);
       if (!test_is_emulated ())
         check (&(Work){ kernels[k] }, formats[f], 1283, 211);

@@ -308,8 +308,8 @@ static void
 test_scaled_within_a_format (void)
 {
   static const int sizes[][4] = { { 1052, 20, 526, 10 }, { 34, 22, 17, 11 }, { 150, 18, 50, 6 },
-    { 6, 6, 2, 2 }, { 88, 24, 22, 6 }, { 40, 20, 8, 4 }, { 18, 20, 36, 40 }, { 99, 5, 263, 37 },
-    { 1, 1, 9, 9 }, { 20, 7, 20, 8 }, { 20, 20, 10, 40 } };
+    { 6, 6, 2, 2 }, { 88, 24, 22, 6 }, { 40, 20, 8, 4 }, { 18, 20, 36, 40 }, { 131, 7, 262, 14 },
+    { 99, 5, 263, 37 }, { 1, 1, 9, 9 }, { 20, 7, 20, 8 }, { 20, 20, 10, 40 } };
   static const CuvFormatId formats[] = { CUV_FORMAT_GRAY8, CUV_FORMAT_NV12, CUV_FORMAT_I420,
     CUV_FORMAT_Y42B, CUV_FORMAT_RGBA, CUV_FORMAT_BGRX };
   g_autoptr (GRand) random = g_rand_new_with_seed (1);

@@ -89,6 +89,11 @@ test_no_allocation_while_streaming (gconstpointer data)
 static void
 test_an_implicit_download_is_asynchronous (gconstpointer data)
 {
+  if (cuv_device_info (test_device ())->pinned_is_uncached) {
+    g_test_skip ("this device downloads into ordinary memory, and waits for that");
+    return;
+  }
+
   g_autoptr (GstHarness) h =
       new_warm_chain (GPOINTER_TO_INT (data), FLOW_DILATE_WARP " ! capsfilter caps=video/x-raw");
 
