@@ -70,7 +70,8 @@ test_env = {
   'GST_PLUGIN_PATH': meson.project_build_root() / 'gst',
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
 }
-if get_option('b_sanitize') != 'none'
+is_sanitized = get_option('b_sanitize') != 'none'
+if is_sanitized
   test_env += {
     # GStreamer's plugin scanner has to load our plugin, and ASan with it, after it has started.
     # Some other plugins do not survive that.
@@ -108,12 +109,21 @@ else
     args: ['-c', skip.format('the stand-in driver needs nvcc and a C++ compiler')])
 endif
 
+# These spend their time in the flow's emulated kernels, which take minutes under AddressSanitizer.
+too_slow = []
+if get_option('b_sanitize').contains('address')
+  too_slow = ['gst/flowtvl1', 'gst/lifecycle', 'gst/motiondetect', 'kernels/stabilize', 'stress/delays']
+endif
+
 foreach program : test_programs
   name = program.replace('/', '-')
   exe = executable(name, program + '.c', dependencies: support_dep,
     c_args: ['-DTEST_CALIBRATIONS="@0@"'.format(meson.current_source_dir() / 'calibrations'),
       '-DTEST_EXAMPLES="@0@"'.format(meson.project_source_root() / 'examples')])
   foreach backend, env : backends
+    if backend == 'standin' and program in too_slow
+      continue
+    endif
     test(name, exe, suite: backend, env: env, depends: test_needs[backend], timeout: 300)
   endforeach
 endforeach

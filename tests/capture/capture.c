@@ -249,7 +249,10 @@ check_mjpeg (const char *decoder, CuvFormatId format)
   camera_assert_bars (out, FALSE, 3);
   for (int x = 0; x < desc.width; x++)
     g_assert_cmpfloat (ABS (picture_get (out, 1, x, 2) - x), <=, 2);
-  g_assert_cmpuint (camera_bytes_copied (h->element, "upload"), ==, 0);
+
+  /* A decoder is offered no pool that is slow to read. */
+  g_assert_cmpint (camera_bytes_copied (h->element, "upload") > 0, ==,
+      cuv_device_info (test_device ())->pinned_is_uncached);
 }
 
 /* From 4:2:2, avdec_mjpeg makes Y42B, and jpegdec I420. */

@@ -16,7 +16,7 @@ case $target in
     sources=(gst/warp/{calibration,document,node,readers/*}.c kernels/warp/{lens,matrix}.c)
     seeds=("$root/tests/calibrations")
     ;;
-  geometry) sources=(gst/warp/geometry.c kernels/warp/matrix.c) ;;
+  geometry) sources=(gst/numbers.c gst/warp/geometry.c kernels/warp/matrix.c) ;;
   list) sources=(tools/extract/list.c) ;;
   mask)
     sources=(kernels/morph/footprint.c)

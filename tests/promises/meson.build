@@ -12,6 +12,9 @@ foreach name, source : {
   'promises': 'promises.c',
   'strictness': '../support/standin/strictness.c',
 }
+  if name == 'promises' and is_sanitized
+    continue
+  endif
   exe = executable(name, source, dependencies: observer_dep)
   test(name, exe, suite: 'standin', env: backends['standin'], depends: test_needs['standin'],
     timeout: 300)

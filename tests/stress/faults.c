@@ -197,8 +197,10 @@ test_errors_say_what_to_do (void)
 {
   g_autofree char *model = g_strdup (g_getenv ("CUV_STANDIN"));
 
-  assert_error ((Fault){ "cuMemHostAlloc", 5, CUDA_ERROR_OUT_OF_MEMORY, TRUE },
-      "cuv*: Cannot allocate * of pinned memory*out of memory*");
+  /* That is the download's pool, which a Nano does without. */
+  if (!model)
+    assert_error ((Fault){ "cuMemHostAlloc", 5, CUDA_ERROR_OUT_OF_MEMORY, TRUE },
+        "cuv*: Cannot allocate * of pinned memory*out of memory*");
   assert_error (
       (Fault){ model ? "cuMemAlloc" : "cuMemAllocAsync", 1, CUDA_ERROR_OUT_OF_MEMORY, TRUE },
       "cuvupload*: Cannot allocate * of device memory*out of memory*smaller frames*");
