@@ -7,12 +7,16 @@
 
 #define GST_CAT_DEFAULT cuv_filter_debug
 
+/* A seek or a stop can come while a sticky event is on its way. To refuse it then would reach the
+ * source as an error or as not-negotiated, when its next frame will meet the flush anyway. */
 static gboolean
 forward_event (CuvFilter *self, GstEvent *event)
 {
   GstBaseTransformClass *base = g_type_class_peek (GST_TYPE_BASE_TRANSFORM);
+  const gboolean is_sticky = GST_EVENT_IS_STICKY (event);
 
-  return base->sink_event (&self->parent, event);
+  return base->sink_event (&self->parent, event) ||
+      (is_sticky && cuv_pad_is_flushing (self->parent.srcpad));
 }
 
 /* Sends the events that are ready, up to the next output, and returns that. */
@@ -294,10 +298,7 @@ handle_caps (CuvFilter *self, GstEvent *event)
       gst_structure_has_field (gst_caps_get_structure (caps, 0), "colorimetry");
   if (current && !gst_caps_is_equal (current, caps))
     drain (self);
-
-  /* A seek can come while the device is opening. That must not reach the source as not-negotiated:
-   * a flushing pad does not keep the caps, and is sent them again. */
-  return forward_event (self, event) || cuv_pad_is_flushing (self->parent.srcpad);
+  return forward_event (self, event);
 }
 
 /* A failure in the last frames must reach the application before the end does. */

@@ -240,6 +240,19 @@ test_a_flush_drops_what_is_held (void)
   g_assert_cmpstr (rig.log->str, ==, "segment 2 eos ");
 }
 
+/* An element that stops deactivates its source pad first. */
+static void
+test_a_segment_that_meets_a_stop_is_no_error (void)
+{
+  g_auto (Rig) rig = rig_new (0, 1);
+  GstBuffer *frame = gst_buffer_new_allocate (NULL, (gsize) SIDE * SIDE, NULL);
+
+  gst_buffer_memset (frame, 0, 0, (gsize) SIDE * SIDE);
+  gst_pad_set_active (GST_BASE_TRANSFORM_SRC_PAD (rig.repeater), FALSE);
+  send_segment (&rig);
+  g_assert_cmpint (gst_harness_push (rig.harness, frame), ==, GST_FLOW_FLUSHING);
+}
+
 static void
 test_latency (void)
 {
@@ -312,6 +325,8 @@ main (int argc, char **argv)
   gst_element_register (NULL, "repeater", GST_RANK_NONE, repeater_get_type ());
   g_test_add_func ("/none-one-or-several-outputs", test_none_one_or_several_outputs);
   g_test_add_func ("/a-flush-drops-what-is-held", test_a_flush_drops_what_is_held);
+  g_test_add_func (
+      "/a-segment-that-meets-a-stop-is-no-error", test_a_segment_that_meets_a_stop_is_no_error);
   g_test_add_func ("/latency", test_latency);
   g_test_add_func (
       "/an-error-while-draining-is-reported", test_an_error_while_draining_is_reported);
