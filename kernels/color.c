@@ -13,19 +13,18 @@ cuv_color_sample (const CuvImageDesc *desc, int component, guint32 argb)
   float level = format->model == CUV_MODEL_RGB && component < 3 ? rgb[component] : luma;
 
   if (component == 3)
-    return format->has_alpha ? argb >> 24 : 255;
+    level = format->has_alpha ? argb >> 24 : 255;
+  else if (format->model == CUV_MODEL_YUV && component == 1)
+    level = (rgb[2] - luma) / (1 - color->kb) / 2;
+  else if (format->model == CUV_MODEL_YUV && component == 2)
+    level = (rgb[0] - luma) / (1 - color->kr) / 2;
+
   if (format->sample == CUV_SAMPLE_F32)
     return level / 255;
 
-  if (format->model == CUV_MODEL_YUV && component > 0) {
-    float chroma =
-        component == 1 ? (rgb[2] - luma) / (1 - color->kb) : (rgb[0] - luma) / (1 - color->kr);
+  const CuvCoding coding = cuv_image_coding (desc, component);
+  const double unit = 1 << format->components[component].low_bit;
 
-    level = 128 + chroma * (color->limited_range ? 112.0f / 255 : 0.5f);
-  } else if (color->limited_range) {
-    level = 16 + level * 219 / 255;
-  }
-  if (format->sample == CUV_SAMPLE_U16)
-    return roundf (level * (color->limited_range ? 256 : 257));
-  return fminf (roundf (level), 255);
+  return (float) fmin (round ((coding.offset + level * coding.gain / 255) / unit) * unit,
+      cuv_format_mask (format, component));
 }

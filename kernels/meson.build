@@ -5,6 +5,7 @@ kernel_modules = {}
 
 subdir('blur')
 subdir('convert')
+subdir('deinterlace')
 subdir('flowview')
 subdir('global-motion')
 subdir('morph')
@@ -14,6 +15,7 @@ subdir('stabilize')
 subdir('tensor')
 subdir('threshold')
 subdir('tvl1')
+subdir('unpack')
 subdir('warp')
 
 nvcc_args = ['-std=c++14', '-O3', '-I' + meson.project_source_root()]

@@ -36,6 +36,7 @@ test_programs = [
   'device/streams',
   'element/negotiation',
   'element/subclass',
+  'element/intake',
   'gst/bayer',
   'gst/convert',
   'gst/flowtvl1',

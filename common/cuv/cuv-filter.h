@@ -43,7 +43,7 @@ typedef struct _CuvFilterPrivate CuvFilterPrivate;
  * @formats: a string with one format, or a list such as "{ NV12, I420 }"
  *
  * Caps for cuv_filter_class_add_pads(): video of any size and rate whose frames are whole pictures.
- * A frame of a mixed stream that holds two fields is an error.
+ * The base class deinterlaces those that are not.
  *
  * Since: 0.2
  */
@@ -193,7 +193,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CuvFilter, gst_object_unref)
  * @src_caps: what it gives. If that is not video, use cuv_filter_acquire_bytes().
  *
  * Adds the two pad templates, with these caps in every kind of memory that can hold them. The
- * source pad converts for an OpenGL or NVMM element that takes none of @src_caps' formats.
+ * sink pad also takes the other raw formats, and converts each to the nearest of @sink_caps' on the
+ * device. The source pad converts for an OpenGL or NVMM element that takes none of @src_caps'.
  *
  * Since: 0.2
  */

@@ -1,70 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/device/image.h"
 
+#include <math.h>
+
 /* Two memory sectors. Common video widths are multiples of it, so their frames have no padding
  * and move in one linear copy. */
 #define PITCH_ALIGN 64
 
-/* clang-format off */
-#define FORMAT(id, name, model, sample, ...) \
-  [CUV_FORMAT_##id] = { CUV_FORMAT_##id, name, CUV_MODEL_##model, CUV_SAMPLE_##sample, __VA_ARGS__ }
-
-#define MOSAIC(index, name, sample, ...) \
-  [CUV_FORMAT_FIRST_BAYER + (index)] = { CUV_FORMAT_FIRST_BAYER + (index), name, CUV_MODEL_BAYER, \
-    CUV_SAMPLE_##sample, 1, 1, { { 0, 0, CUV_SAMPLE_##sample } }, .mosaic = { __VA_ARGS__ } }
-#define BAYER(index, suffix, sample, ...) \
-  MOSAIC (4 * (index), "rggb" suffix, sample, 0, 0, __VA_ARGS__), \
-  MOSAIC (4 * (index) + 1, "grbg" suffix, sample, 1, 0, __VA_ARGS__), \
-  MOSAIC (4 * (index) + 2, "gbrg" suffix, sample, 0, 1, __VA_ARGS__), \
-  MOSAIC (4 * (index) + 3, "bggr" suffix, sample, 1, 1, __VA_ARGS__)
-
-/* After the counts of planes and components: { plane, offset, step, shift_x, shift_y } for each. */
-static const CuvFormat formats[CUV_N_FORMATS] = {
-  FORMAT (GRAY8, "GRAY8", GRAY, U8, 1, 1, { { 0, 0, 1 } }),
-  FORMAT (GRAY16_LE, "GRAY16_LE", GRAY, U16, 1, 1, { { 0, 0, 2 } }),
-  FORMAT (NV12, "NV12", YUV, U8, 2, 3, { { 0, 0, 1 }, { 1, 0, 2, 1, 1 }, { 1, 1, 2, 1, 1 } }),
-  FORMAT (I420, "I420", YUV, U8, 3, 3, { { 0, 0, 1 }, { 1, 0, 1, 1, 1 }, { 2, 0, 1, 1, 1 } }),
-  FORMAT (Y42B, "Y42B", YUV, U8, 3, 3, { { 0, 0, 1 }, { 1, 0, 1, 1 }, { 2, 0, 1, 1 } }),
-  FORMAT (YUY2, "YUY2", YUV, U8, 1, 3, { { 0, 0, 2 }, { 0, 1, 4, 1 }, { 0, 3, 4, 1 } }),
-  FORMAT (UYVY, "UYVY", YUV, U8, 1, 3, { { 0, 1, 2 }, { 0, 0, 4, 1 }, { 0, 2, 4, 1 } }),
-  FORMAT (RGB, "RGB", RGB, U8, 1, 3, { { 0, 0, 3 }, { 0, 1, 3 }, { 0, 2, 3 } }),
-  FORMAT (BGR, "BGR", RGB, U8, 1, 3, { { 0, 2, 3 }, { 0, 1, 3 }, { 0, 0, 3 } }),
-  FORMAT (RGBA, "RGBA", RGB, U8, 1, 4, { { 0, 0, 4 }, { 0, 1, 4 }, { 0, 2, 4 }, { 0, 3, 4 } }, TRUE),
-  FORMAT (BGRA, "BGRA", RGB, U8, 1, 4, { { 0, 2, 4 }, { 0, 1, 4 }, { 0, 0, 4 }, { 0, 3, 4 } }, TRUE),
-  FORMAT (RGBX, "RGBx", RGB, U8, 1, 4, { { 0, 0, 4 }, { 0, 1, 4 }, { 0, 2, 4 }, { 0, 3, 4 } }),
-  FORMAT (BGRX, "BGRx", RGB, U8, 1, 4, { { 0, 2, 4 }, { 0, 1, 4 }, { 0, 0, 4 }, { 0, 3, 4 } }),
-  FORMAT (GRAY32F, "GRAY32F", GRAY, F32, 1, 1, { { 0, 0, 4 } }),
-  FORMAT (FLOW, "FLOW", FLOW, F32, 1, 2, { { 0, 0, 8 }, { 0, 4, 8 } }),
-  BAYER (0, "", U8, 8),
-  BAYER (1, "10le", U16, 10), BAYER (2, "10be", U16, 10, TRUE),
-  BAYER (3, "12le", U16, 12), BAYER (4, "12be", U16, 12, TRUE),
-  BAYER (5, "14le", U16, 14), BAYER (6, "14be", U16, 14, TRUE),
-  BAYER (7, "16le", U16, 16), BAYER (8, "16be", U16, 16, TRUE),
-};
-/* clang-format on */
-
-const CuvFormat *
-cuv_format_get (CuvFormatId id)
-{
-  return &formats[id];
-}
-
-const CuvFormat *
-cuv_format_from_name (const char *name)
-{
-  for (int i = 0; i < CUV_N_FORMATS; i++) {
-    if (i != CUV_FORMAT_FLOW && g_strcmp0 (formats[i].name, name) == 0)
-      return &formats[i];
-  }
-  return NULL;
-}
-
 CuvImageDesc
 cuv_image_desc (CuvFormatId format, int width, int height)
 {
-  CuvColor color = { 0.299f, 0.114f, .limited_range = formats[format].model == CUV_MODEL_YUV };
+  CuvColor color = { 0.299f, 0.114f,
+    .limited_range = cuv_format_get (format)->model == CUV_MODEL_YUV };
 
-  return (CuvImageDesc){ &formats[format], width, height, color };
+  return (CuvImageDesc){ cuv_format_get (format), width, height, color };
 }
 
 gboolean
@@ -77,6 +26,25 @@ cuv_image_desc_equal (const CuvImageDesc *a, const CuvImageDesc *b)
       p->cosited_x == q->cosited_x && p->cosited_y == q->cosited_y;
 }
 
+CuvCoding
+cuv_image_coding (const CuvImageDesc *desc, int component)
+{
+  const CuvFormat *format = desc->format;
+
+  if (format->sample == CUV_SAMPLE_F32)
+    return (CuvCoding){ 0, 1 };
+
+  /* What one level of eight bits comes to. */
+  const double level =
+      ldexp (1, cuv_format_bits (format, component) + format->components[component].low_bit - 8);
+  const double largest = cuv_format_mask (format, component);
+  const gboolean is_limited = desc->color.limited_range && component < 3;
+
+  if (format->model == CUV_MODEL_YUV && (component == 1 || component == 2))
+    return (CuvCoding){ 128 * level, is_limited ? 224 * level : largest };
+  return is_limited ? (CuvCoding){ 16 * level, 219 * level } : (CuvCoding){ 0, largest };
+}
+
 static int
 subsample (int size, int shift)
 {
@@ -86,7 +54,11 @@ subsample (int size, int shift)
 int
 cuv_plane_row_bytes (const CuvImageDesc *desc, int plane)
 {
+  const CuvStorage storage = desc->format->storage;
   int bytes = 0;
+
+  if (storage == CUV_STORAGE_PALETTE && plane == 1)
+    return CUV_PALETTE_BYTES;
 
   for (int i = 0; i < desc->format->n_components; i++) {
     const CuvComponent *c = &desc->format->components[i];
@@ -94,7 +66,7 @@ cuv_plane_row_bytes (const CuvImageDesc *desc, int plane)
     if (c->plane == plane)
       bytes = MAX (bytes, subsample (desc->width, c->shift_x) * c->step);
   }
-  return bytes;
+  return storage == CUV_STORAGE_TRIPLES ? (bytes + 2) / 3 * 4 : bytes;
 }
 
 int
@@ -104,7 +76,7 @@ cuv_plane_rows (const CuvImageDesc *desc, int plane)
     if (desc->format->components[i].plane == plane)
       return subsample (desc->height, desc->format->components[i].shift_y);
   }
-  return 0;
+  return desc->format->storage == CUV_STORAGE_PALETTE && plane == 1;
 }
 
 CuvLayout
@@ -162,9 +134,15 @@ cuv_image_is_aligned (const CuvImage *image)
 }
 
 void
+cuv_image_copy_plane (CuvStream *stream, const CuvImage *dst, const CuvImage *src, int p)
+{
+  cuv_stream_copy_2d (stream, dst->planes[p].data, dst->planes[p].pitch, src->planes[p].data,
+      src->planes[p].pitch, cuv_plane_row_bytes (&src->desc, p), cuv_plane_rows (&src->desc, p));
+}
+
+void
 cuv_image_copy (CuvStream *stream, const CuvImage *dst, const CuvImage *src)
 {
   for (int p = 0; p < src->desc.format->n_planes; p++)
-    cuv_stream_copy_2d (stream, dst->planes[p].data, dst->planes[p].pitch, src->planes[p].data,
-        src->planes[p].pitch, cuv_plane_row_bytes (&src->desc, p), cuv_plane_rows (&src->desc, p));
+    cuv_image_copy_plane (stream, dst, src, p);
 }

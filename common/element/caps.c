@@ -49,3 +49,32 @@ cuv_caps_with_color (const GstCaps *caps, const CuvColor *color)
   gst_caps_set_simple (result, "colorimetry", G_TYPE_STRING, name, NULL);
   return result;
 }
+
+static int
+distance (const CuvFormat *from, const CuvFormat *to)
+{
+  const CuvComponent *a = &from->components[1], *b = &to->components[1];
+
+  return 8 * (ABS (a->shift_x - b->shift_x) + ABS (a->shift_y - b->shift_y)) +
+      4 * (cuv_format_bits (to, 0) > cuv_format_bits (from, 0)) +
+      ABS (to->n_planes - from->n_planes);
+}
+
+int
+cuv_format_cost (const CuvFormat *from, const CuvFormat *to)
+{
+  const CuvComponent *a = &from->components[1], *b = &to->components[1];
+  const gboolean has_color = from->model != CUV_MODEL_GRAY;
+  const gboolean is_common = cuv_format_is_common (from) || from->model == CUV_MODEL_BAYER;
+  const int bits =
+      from->model == CUV_MODEL_BAYER ? 8 * (int) from->sample : cuv_format_bits (from, 0);
+
+  return (has_color && to->model == CUV_MODEL_GRAY ? CUV_COST_LOSES_COLOR : 0) |
+      (is_common && !cuv_format_is_common (to) ? CUV_COST_LEAVES_COMMON : 0) |
+      (from->has_alpha && !to->has_alpha ? CUV_COST_LOSES_ALPHA : 0) |
+      MAX (bits - cuv_format_bits (to, 0), 0) * CUV_COST_LOSES_DEPTH |
+      (has_color && (b->shift_x > a->shift_x || b->shift_y > a->shift_y) ? CUV_COST_LOSES_CHROMA
+                                                                         : 0) |
+      (to->model != from->model ? CUV_COST_CHANGES_MODEL : 0) |
+      (to != from ? CUV_COST_CHANGES_FORMAT : 0) | (is_common ? 0 : distance (from, to));
+}

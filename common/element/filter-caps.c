@@ -4,6 +4,7 @@
 #include "common/element/negotiation.h"
 
 #define PLAIN_CAPS_KEY "cuv-plain-caps"
+#define INTAKE_RULES_KEY "cuv-intake-rules"
 
 /* NULL if the subclass lets the base class choose. */
 static const char *
@@ -32,13 +33,19 @@ add_pad (CuvFilterClass *klass, GstPadDirection direction, const char *text)
 
   g_return_if_fail (plain);
 
-  g_autoptr (GstCaps) caps = pad_caps (klass, direction, plain);
+  CuvIntakeRules *rules = direction == GST_PAD_SINK ? g_new (CuvIntakeRules, 1) : NULL;
+  if (rules)
+    cuv_intake_rules_init (rules, plain);
+
+  g_autoptr (GstCaps) taken = rules ? cuv_intake_caps_outward (rules, plain) : gst_caps_ref (plain);
+  g_autoptr (GstCaps) caps = pad_caps (klass, direction, taken);
   GstPadTemplate *template = gst_pad_template_new (
       direction == GST_PAD_SINK ? "sink" : "src", direction, GST_PAD_ALWAYS, caps);
 
   GST_MINI_OBJECT_FLAG_SET (plain, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
   g_object_set_data_full (
       G_OBJECT (template), PLAIN_CAPS_KEY, plain, (GDestroyNotify) gst_caps_unref);
+  g_object_set_data_full (G_OBJECT (template), INTAKE_RULES_KEY, rules, g_free);
   gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass), template);
 }
 
@@ -49,6 +56,13 @@ cuv_filter_class_add_pads (CuvFilterClass *klass, const char *sink_caps, const c
 
   add_pad (klass, GST_PAD_SINK, sink_caps);
   add_pad (klass, GST_PAD_SRC, src_caps);
+}
+
+const CuvIntakeRules *
+cuv_filter_get_intake_rules (CuvFilter *self)
+{
+  return g_object_get_data (
+      G_OBJECT (GST_PAD_PAD_TEMPLATE (self->parent.sinkpad)), INTAKE_RULES_KEY);
 }
 
 /* The part of @plain that the subclass has declared for @pad. */
@@ -88,20 +102,26 @@ cuv_filter_transform_caps (
   if (direction == GST_PAD_SRC && !only_memory (klass, direction))
     plain = gst_caps_merge (plain, cuv_caps_unconverted (caps));
 
-  g_autoptr (GstCaps) other = ask_subclass (CUV_FILTER (trans), direction, plain);
+  const CuvIntakeRules *rules = cuv_filter_get_intake_rules (CUV_FILTER (trans));
+  g_autoptr (GstCaps) own =
+      direction == GST_PAD_SINK ? cuv_intake_caps_inward (rules, plain) : gst_caps_ref (plain);
+  g_autoptr (GstCaps) answer = ask_subclass (CUV_FILTER (trans), direction, own);
+  g_autoptr (GstCaps) other =
+      direction == GST_PAD_SRC ? cuv_intake_caps_outward (rules, answer) : gst_caps_ref (answer);
+
   return cuv_caps_filter (pad_caps (klass, GST_PAD_DIRECTION (other_pad), other), filter);
 }
 
 /* Video that does not say how it is interlaced is progressive. */
-static GstCaps *
-plain_input (GstCaps *caps)
+GstCaps *
+cuv_filter_get_subclass_input (CuvFilter *self, GstCaps *incaps)
 {
-  GstCaps *plain = cuv_caps_without_memory (caps);
+  g_autoptr (GstCaps) plain = cuv_caps_without_memory (incaps);
   GstStructure *s = gst_caps_get_structure (plain, 0);
 
   if (gst_structure_has_name (s, "video/x-raw") && !gst_structure_has_field (s, "interlace-mode"))
     gst_structure_set (s, "interlace-mode", G_TYPE_STRING, "progressive", NULL);
-  return plain;
+  return cuv_intake_caps_inward (cuv_filter_get_intake_rules (self), plain);
 }
 
 /* The subclass's choice for a source pad that can have @allowed, which are in one kind of memory.
@@ -110,7 +130,7 @@ static GstCaps *
 choose_rendering (CuvFilter *self, GstCaps *incaps, GstCaps *allowed, gboolean *is_converted)
 {
   CuvFilterClass *klass = CUV_FILTER_GET_CLASS (self);
-  g_autoptr (GstCaps) input = plain_input (incaps);
+  g_autoptr (GstCaps) input = cuv_filter_get_subclass_input (self, incaps);
   g_autoptr (GstCaps) possible = ask_subclass (self, GST_PAD_SINK, input);
   g_autoptr (GstCaps) plain = cuv_caps_without_memory (allowed);
   g_autoptr (GstCaps) sources = cuv_caps_unconverted (allowed);

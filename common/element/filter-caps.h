@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/element/filter-private.h"
+#include "common/element/intake-caps.h"
 
 G_BEGIN_DECLS
 
@@ -16,5 +17,10 @@ G_GNUC_INTERNAL GstCaps *cuv_filter_fixate_caps (
  */
 G_GNUC_INTERNAL GstCaps *cuv_filter_get_rendered_caps (
     CuvFilter *filter, GstCaps *incaps, GstCaps *outcaps);
+
+G_GNUC_INTERNAL const CuvIntakeRules *cuv_filter_get_intake_rules (CuvFilter *filter);
+
+/* What the subclass is given while the sink pad has @incaps, without a memory feature. */
+G_GNUC_INTERNAL GstCaps *cuv_filter_get_subclass_input (CuvFilter *filter, GstCaps *incaps);
 
 G_END_DECLS

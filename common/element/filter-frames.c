@@ -139,7 +139,8 @@ cuv_filter_read (CuvFilter *self, GstBuffer *frame, CuvImage *image)
 
   g_return_val_if_fail (GST_IS_BUFFER (frame) && image && priv->is_configured, FALSE);
 
-  return cuv_queue_read (priv->context.queue, frame, &priv->in_info, image, &error) ||
+  const CuvFrameInfo *info = frame == priv->input ? priv->input_info : &priv->in_info;
+  return cuv_queue_read (priv->context.queue, frame, info, image, &error) ||
       CUV_FILTER_ERROR (self, error);
 }
 
@@ -300,7 +301,7 @@ convert_input (CuvFilter *self, GstBuffer *output, CuvImage *image, GError **err
   CuvFilterPrivate *priv = self->priv;
   CuvImage in, out;
 
-  if (!cuv_queue_read (priv->context.queue, priv->input, &priv->in_info, &in, error) ||
+  if (!cuv_queue_read (priv->context.queue, priv->input, priv->input_info, &in, error) ||
       !cuv_queue_write (priv->context.queue, output, &priv->export.info, &out, error))
     return FALSE;
   cuv_convert_run (priv->conversion.convert, &in, &out);
@@ -318,7 +319,7 @@ copy_input (CuvFilter *self, CuvImage *image, GError **error)
   if (!output ||
       !(priv->conversion.convert ? convert_input (self, output, image, error)
                                  : cuv_queue_copy (priv->context.queue, output, &priv->export.info,
-                                       priv->input, &priv->in_info, image, error)))
+                                       priv->input, priv->input_info, image, error)))
     return NULL;
   cuv_buffer_copy_metadata (output, priv->input);
   return output;
@@ -364,7 +365,7 @@ cuv_filter_reuse_input (CuvFilter *self, CuvImage *image)
 
   if (cuv_export_prepare (&priv->export, &error)) {
     if (cuv_export_can_push (
-            &priv->export, priv->input, &priv->in_info, cuv_filter_maps_pinned (self)))
+            &priv->export, priv->input, priv->input_info, cuv_filter_maps_pinned (self)))
       return !image || cuv_filter_read (self, priv->input, image) ? writable_input (self) : NULL;
     output = copy_input (self, image, &error);
   }
@@ -464,7 +465,8 @@ new_held_copy (CuvFilter *self, GError **error)
   if (!priv->held_pool)
     priv->held_pool = cuv_pool_new (cuv_filter_get_stream (self), &info, 0, error);
   if (!priv->held_pool || !(copy = cuv_pool_acquire (priv->held_pool, error)) ||
-      !cuv_queue_copy (priv->context.queue, copy, &info, priv->input, &priv->in_info, NULL, error))
+      !cuv_queue_copy (
+          priv->context.queue, copy, &info, priv->input, priv->input_info, NULL, error))
     return NULL;
   return g_steal_pointer (&copy);
 }

@@ -9,6 +9,7 @@
 #include "common/element/conversion.h"
 #include "common/element/export.h"
 #include "common/element/held.h"
+#include "common/element/intake.h"
 #include "common/memory/pool.h"
 
 G_BEGIN_DECLS
@@ -30,10 +31,11 @@ struct _CuvFilterPrivate {
   /* From the caps. */
   GstCaps *in_caps;
   gboolean caps_name_color; /* whether upstream's do */
-  CuvFrameInfo in_info;
+  CuvFrameInfo pad_info; /* what comes in */
+  CuvIntake intake; /* from there to what the subclass takes */
+  CuvFrameInfo in_info; /* which is this */
   CuvImageDesc out_desc; /* what the subclass renders */
   CuvConversion conversion; /* from there to the export's */
-  gboolean takes_fields; /* whether the sink template has interleaved video */
   gboolean is_passthrough; /* whether the subclass has nothing to do */
   CuvExport export;
 
@@ -52,6 +54,7 @@ struct _CuvFilterPrivate {
 
   /* During one call of the subclass. */
   GstBuffer *input; /* one of `owned`, or NULL */
+  const CuvFrameInfo *input_info; /* the pad's or the intake's */
   GPtrArray *owned; /* of GstBuffer. Each has this one reference, so that it can be writable */
   GQueue finished; /* outputs, which are among `owned`, and the events that are due between them */
   gboolean has_held_input;

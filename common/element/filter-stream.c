@@ -72,6 +72,7 @@ run (CuvFilter *self, gboolean (*work) (CuvFilter *), GstBuffer *input)
   int n_outputs = 0;
 
   priv->input = input;
+  priv->input_info = &priv->pad_info;
   priv->has_held_input = FALSE;
   if (input)
     g_ptr_array_add (priv->owned, input);
@@ -103,10 +104,31 @@ run (CuvFilter *self, gboolean (*work) (CuvFilter *), GstBuffer *input)
 }
 
 static gboolean
-holds_two_fields (const CuvFrameInfo *info, GstBuffer *buffer)
+has_work (CuvFilter *self, GstBuffer *input)
 {
-  return info->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
-      GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+  if (!self->priv->is_passthrough)
+    return TRUE;
+  return CUV_FILTER_GET_CLASS (self)->process &&
+      (g_atomic_int_get (&self->priv->always_processes) || gst_buffer_get_video_crop_meta (input));
+}
+
+/* Replaces an input that the subclass cannot take. */
+static gboolean
+admit_input (CuvFilter *self)
+{
+  CuvFilterPrivate *priv = self->priv;
+  g_autoptr (GError) error = NULL;
+
+  if (!cuv_intake_is_needed (&priv->intake, priv->input))
+    return TRUE;
+
+  GstBuffer *admitted =
+      cuv_intake_run (&priv->intake, priv->context.queue, priv->input, priv->owned, &error);
+  if (!admitted)
+    return CUV_FILTER_ERROR (self, error);
+  priv->input = admitted;
+  priv->input_info = &priv->intake.to;
+  return TRUE;
 }
 
 static gboolean
@@ -115,13 +137,10 @@ process (CuvFilter *self)
   CuvFilterClass *klass = CUV_FILTER_GET_CLASS (self);
   CuvFilterPrivate *priv = self->priv;
 
-  if (!priv->takes_fields && holds_two_fields (&priv->in_info, priv->input)) {
-    GST_ELEMENT_ERROR (self, STREAM, FORMAT,
-        ("A frame is interlaced, and this would mix its fields. Put deinterlace before %s.",
-            GST_OBJECT_NAME (self)),
-        ("The stream's interlace-mode is mixed, and this frame is flagged as interlaced"));
+  if (!admit_input (self))
     return FALSE;
-  }
+  if (!has_work (self, priv->input))
+    return cuv_filter_transfer_input (self);
 
   if (g_atomic_int_compare_and_exchange (&priv->needs_configure, TRUE, FALSE)) {
     GST_DEBUG_OBJECT (self, "configuring");
@@ -133,13 +152,6 @@ process (CuvFilter *self)
   }
   priv->may_generate = klass->generate != NULL;
   return klass->process (self, priv->input);
-}
-
-static gboolean
-has_work_anyway (CuvFilter *self, GstBuffer *input)
-{
-  return CUV_FILTER_GET_CLASS (self)->process &&
-      (g_atomic_int_get (&self->priv->always_processes) || gst_buffer_get_video_crop_meta (input));
 }
 
 /* Takes @input, for which the subclass has nothing to do. */
@@ -154,11 +166,11 @@ pass_through (CuvFilter *self, GstBuffer *input)
     gst_buffer_unref (input);
     return GST_FLOW_ERROR;
   }
-  if (!cuv_export_can_push (&priv->export, input, &priv->in_info, cuv_filter_maps_pinned (self)))
+  if (!cuv_export_can_push (&priv->export, input, &priv->pad_info, cuv_filter_maps_pinned (self)))
     return run (self, cuv_filter_transfer_input, input) < 0 ? GST_FLOW_ERROR : GST_FLOW_OK;
 
   /* A mapped frame has been uploaded, though nothing has moved. */
-  if (priv->in_info.on_device != priv->export.info.on_device)
+  if (priv->pad_info.on_device != priv->export.info.on_device)
     cuv_stream_count (cuv_filter_get_stream (self), CUV_COUNTER_FRAMES, 1);
   g_queue_push_tail (&priv->ready, input);
   return GST_FLOW_OK;
@@ -192,7 +204,7 @@ drain (CuvFilter *self)
 static gboolean
 adopt_color (CuvFilter *self, GstBuffer *input)
 {
-  const CuvFrameInfo *info = &self->priv->in_info;
+  const CuvFrameInfo *info = &self->priv->pad_info;
   const CuvMemoryKind *kind = cuv_buffer_kind (input, info);
   CuvImageDesc desc = info->desc;
 
@@ -238,8 +250,8 @@ handle_input (CuvFilter *self, GstBuffer *input)
     return cuv_pad_is_flushing (self->parent.srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
   }
 
-  cuv_element_context_check_input (&priv->context, input, &priv->in_info);
-  if (priv->is_passthrough && !has_work_anyway (self, input))
+  cuv_element_context_check_input (&priv->context, input, &priv->pad_info);
+  if (!has_work (self, input) && !cuv_intake_is_needed (&priv->intake, input))
     return pass_through (self, input);
 
   int n_outputs = run (self, process, input);

@@ -50,6 +50,7 @@ cuv_filter_stop (GstBaseTransform *trans)
 
   clear_flow_pools (self);
   cuv_pool_clear (&priv->held_pool);
+  cuv_intake_clear (&priv->intake);
   cuv_conversion_clear (&priv->conversion);
   cuv_pool_clear (&priv->tensor_pool);
   gst_clear_caps (&priv->in_caps);
@@ -57,20 +58,11 @@ cuv_filter_stop (GstBaseTransform *trans)
   if (!cuv_element_context_stop (&priv->context, &error) && !priv->has_failed)
     CUV_FILTER_ERROR (self, error);
 
-  priv->in_info = (CuvFrameInfo){ 0 };
+  priv->pad_info = priv->in_info = (CuvFrameInfo){ 0 };
   priv->out_desc = (CuvImageDesc){ 0 };
   priv->is_configured = priv->has_seen_flow = FALSE;
   priv->frames_without_flow = 0;
   return TRUE;
-}
-
-static gboolean
-template_takes_fields (GstPad *pad)
-{
-  g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (pad);
-  g_autoptr (GstCaps) fields = gst_caps_from_string ("video/x-raw, interlace-mode = interleaved");
-
-  return gst_caps_can_intersect (template, fields);
 }
 
 static void
@@ -91,18 +83,37 @@ update_frame_duration (CuvFilter *self, GstCaps *caps)
     gst_element_post_message (GST_ELEMENT (self), gst_message_new_latency (GST_OBJECT (self)));
 }
 
+/* Sets @pad to what @incaps say, and @in to what the subclass is given. */
+static gboolean
+configure_intake (
+    CuvFilter *self, GstCaps *incaps, CuvFrameInfo *pad, CuvFrameInfo *in, GError **error)
+{
+  g_autoptr (GstCaps) given = cuv_filter_get_subclass_input (self, incaps);
+
+  if (!cuv_frame_info_from_caps (pad, incaps, error) ||
+      !cuv_frame_info_from_caps (in, given, error))
+    return FALSE;
+
+  pad->reader_crops = in->reader_crops = cuv_filter_has_flag (self, CUV_FILTER_CROPS);
+  if (!cuv_intake_configure (&self->priv->intake, cuv_filter_get_stream (self), pad, in,
+          cuv_filter_get_intake_rules (self)->takes_fields, error))
+    return FALSE;
+  *in = pad->desc.format == in->desc.format ? *pad : self->priv->intake.to;
+  return TRUE;
+}
+
 static gboolean
 cuv_filter_set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
 {
   CuvFilter *self = CUV_FILTER (trans);
   CuvFilterPrivate *priv = self->priv;
-  CuvFrameInfo in, out = { .feature = GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY }, rendered = out;
+  CuvFrameInfo pad, in, out = { .feature = GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY }, rendered = out;
   g_autoptr (GstCaps) rendered_caps = cuv_filter_get_rendered_caps (self, incaps, outcaps);
   g_autoptr (GError) error = NULL;
 
   if (!cuv_element_context_open (&priv->context, &error))
     return CUV_FILTER_ERROR (self, error);
-  if (!cuv_frame_info_from_caps (&in, incaps, &error) ||
+  if (!configure_intake (self, incaps, &pad, &in, &error) ||
       (cuv_caps_are_video (outcaps) &&
           (!cuv_frame_info_from_caps (&out, outcaps, &error) ||
               !cuv_frame_info_from_caps (&rendered, rendered_caps, &error))))
@@ -127,9 +138,8 @@ cuv_filter_set_caps (GstBaseTransform *trans, GstCaps *incaps, GstCaps *outcaps)
 
   gst_caps_replace (&priv->in_caps, incaps);
   priv->in_info = in;
-  priv->in_info.reader_crops = cuv_filter_has_flag (self, CUV_FILTER_CROPS);
+  priv->pad_info = pad;
   priv->out_desc = *out_desc;
-  priv->takes_fields = template_takes_fields (trans->sinkpad);
   priv->is_passthrough = cuv_filter_has_flag (self, CUV_FILTER_CONVERTS) &&
       cuv_image_desc_equal (&in.desc, &rendered.desc);
   cuv_export_configure (
@@ -161,12 +171,12 @@ cuv_filter_propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, 
   CuvFilter *self = CUV_FILTER (trans);
   CuvFilterPrivate *priv = self->priv;
 
-  if (!priv->in_info.feature)
+  if (!priv->pad_info.feature)
     return FALSE;
 
-  gboolean is_system = cuv_frame_info_is_system (&priv->in_info);
-  gboolean goes_on = g_str_equal (priv->in_info.feature, priv->export.info.feature) &&
-      !priv->conversion.convert &&
+  gboolean is_system = cuv_frame_info_is_system (&priv->pad_info);
+  gboolean goes_on = g_str_equal (priv->pad_info.feature, priv->export.info.feature) &&
+      cuv_image_desc_equal (&priv->pad_info.desc, &priv->export.info.desc) &&
       (priv->is_passthrough || cuv_filter_has_flag (self, CUV_FILTER_REUSES_INPUT));
 
   /* Where upstream's buffers go on, downstream has a say; it need not answer. In system memory they
@@ -178,7 +188,7 @@ cuv_filter_propose_allocation (GstBaseTransform *trans, GstQuery *decide_query, 
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
 
   /* videocrop takes any memory, but can crop only system memory itself. */
-  if (priv->in_info.on_device &&
+  if (priv->pad_info.on_device &&
       !gst_query_find_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL))
     gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
 

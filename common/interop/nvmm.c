@@ -325,7 +325,7 @@ static const char *const fields[] = { "nvbuf-memory-type", "gpu-id", "block-line
 /* Its cameras give UYVY, which neither its sinks nor its encoders take. */
 CUV_DEFINE_MEMORY_KIND (nvmm_kind, .name = "NVMM", .rank = 60, .feature = FEATURE,
     .caps = "video/x-raw, format = { NV12, I420, YUY2, UYVY, RGBA, BGRA, RGBx, BGRx, RGB, BGR, "
-            "GRAY8, GRAY16_LE }",
+            "GRAY8, GRAY16_LE, P010_10LE }",
     .fields = fields, .is_available = is_available, .is_opaque = TRUE,
     .common_caps = "video/x-raw, format = { RGBA, NV12 }", .recognize = recognize,
     .get_color = get_color, .locate = locate, .copy = copy, .needs_host_wait = TRUE,

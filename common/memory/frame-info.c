@@ -96,6 +96,7 @@ read_caps (CuvFrameInfo *info, const GstCaps *caps)
   read_color (&video, &info->desc.color);
   info->video_format = GST_VIDEO_INFO_FORMAT (&video);
   info->interlace_mode = GST_VIDEO_INFO_INTERLACE_MODE (&video);
+  info->field_order = GST_VIDEO_INFO_FIELD_ORDER (&video);
   info->layout.size = video.size;
   for (int p = 0; p < format->n_planes; p++) {
     info->layout.offsets[p] = video.offset[p];
@@ -238,6 +239,8 @@ apply_crop (const CuvImageDesc *desc, const GstVideoCropMeta *crop, const GstVid
   }
   if (desc->format->model == CUV_MODEL_BAYER && (crop->x | crop->y) % 2 != 0)
     ok = FALSE;
+  if (desc->format->storage == CUV_STORAGE_TRIPLES && crop->x != 0)
+    ok = FALSE;
 
   /* An offset past the end stays there, for the caller to report. */
   for (int p = 0; ok && p < desc->format->n_planes; p++)
@@ -250,6 +253,17 @@ apply_crop (const CuvImageDesc *desc, const GstVideoCropMeta *crop, const GstVid
         crop->width, crop->height, crop->x, crop->y, desc->width, desc->height, desc->format->name,
         frame ? "" : ", or describe the whole frame in a GstVideoMeta");
   return ok;
+}
+
+const GstVideoCropMeta *
+cuv_frame_readers_crop (const CuvFrameInfo *info, GstBuffer *buffer)
+{
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
+
+  if (crop && info->reader_crops && (guint64) crop->x + crop->width <= (guint) info->desc.width &&
+      (guint64) crop->y + crop->height <= (guint) info->desc.height)
+    return crop;
+  return NULL;
 }
 
 gboolean
@@ -267,10 +281,12 @@ cuv_frame_layout (const CuvFrameInfo *info, GstBuffer *buffer, CuvLayout *layout
   } else if (meta && !read_video_meta (info, meta, layout, error)) {
     return FALSE;
   }
-  if (crop && info->reader_crops && (guint64) crop->x + crop->width <= (guint) desc->width &&
-      (guint64) crop->y + crop->height <= (guint) desc->height)
-    crop = NULL;
-  if (crop && !apply_crop (desc, crop, meta, layout, error))
+
+  /* GStreamer gives a palette the stride of one entry. */
+  if (desc->format->storage == CUV_STORAGE_PALETTE)
+    layout->pitches[1] = CUV_PALETTE_BYTES;
+  if (crop && !cuv_frame_readers_crop (info, buffer) &&
+      !apply_crop (desc, crop, meta, layout, error))
     return FALSE;
 
   for (int p = 0; p < desc->format->n_planes; p++) {

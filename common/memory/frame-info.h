@@ -14,18 +14,27 @@ G_BEGIN_DECLS
 
 #define CUV_VIDEO_FORMATS \
   "{ NV12, I420, YUY2, UYVY, Y42B, RGBA, BGRA, RGBx, BGRx, RGB, BGR, GRAY8, GRAY16_LE }"
+#define CUV_PLANAR_FORMATS \
+  "{ NV16, NV24, Y444, Y41B, YUV9, A420, GBR, GBRA, P010_10LE, P012_LE, P016_LE, I420_10LE, " \
+  "I420_12LE, I422_10LE, I422_12LE, Y444_10LE, Y444_12LE, Y444_16LE, A420_10LE, A422_10LE, " \
+  "A444_10LE, GBR_10LE, GBR_12LE, GBRA_10LE, GBRA_12LE }"
 
 #define CUV_CAPS_SIZE "(int) [ 1, " G_STRINGIFY (CUV_MAX_SIZE) " ]"
 #define CUV_CAPS_SHAPE \
   ", width = " CUV_CAPS_SIZE ", height = " CUV_CAPS_SIZE ", framerate = " GST_VIDEO_FPS_RANGE
 #define CUV_FLOAT_CAPS CUV_FLOAT_MEDIA_TYPE ", format = (string) GRAY32F" CUV_CAPS_SHAPE
 
-/* For filters that treat a frame as one picture, and for those that leave each row to its field. */
-#define CUV_PICTURE_CAPS CUV_VIDEO_CAPS (CUV_VIDEO_FORMATS) "; " CUV_FLOAT_CAPS
+/* The planar formats come last, in a structure of their own, so that a source which can give any
+ * format chooses a common one. */
+#define CUV_COMMON_CAPS CUV_VIDEO_CAPS (CUV_VIDEO_FORMATS) "; " CUV_FLOAT_CAPS
+#define CUV_PICTURE_CAPS CUV_COMMON_CAPS "; " CUV_VIDEO_CAPS (CUV_PLANAR_FORMATS)
+
+/* For filters that leave each row to its field. */
 #define CUV_FIELDS_CAPS(formats) \
   "video/x-raw, format = (string) " formats CUV_CAPS_SHAPE \
   ", interlace-mode = (string) { progressive, interleaved, mixed }"
-#define CUV_PICTURE_OR_FIELDS_CAPS CUV_FIELDS_CAPS (CUV_VIDEO_FORMATS) "; " CUV_FLOAT_CAPS
+#define CUV_PICTURE_OR_FIELDS_CAPS \
+  CUV_FIELDS_CAPS (CUV_VIDEO_FORMATS) "; " CUV_FLOAT_CAPS "; " CUV_FIELDS_CAPS (CUV_PLANAR_FORMATS)
 
 /* Only for the elements that take a sensor's output as far as a picture. */
 /* clang-format off */
@@ -46,6 +55,7 @@ typedef struct {
   gboolean on_device; /* whether the feature is CUV_CAPS_FEATURE */
   gboolean reader_crops; /* so a crop meta within the picture is not applied */
   GstVideoInterlaceMode interlace_mode;
+  GstVideoFieldOrder field_order;
   const char *feature; /* the kind of memory that the caps name; a static string */
 } CuvFrameInfo;
 
@@ -70,6 +80,9 @@ CuvFrameInfo cuv_frame_info_on_device (const CuvFrameInfo *info);
 
 gboolean cuv_frame_info_is_system (const CuvFrameInfo *info);
 gboolean cuv_frame_info_equal (const CuvFrameInfo *a, const CuvFrameInfo *b);
+
+/* The crop meta that cuv_frame_layout() leaves to the reader of @buffer, or NULL. */
+const GstVideoCropMeta *cuv_frame_readers_crop (const CuvFrameInfo *info, GstBuffer *buffer);
 
 /* Where @buffer keeps its planes, after any crop meta. Fails unless they all lie inside it. */
 gboolean cuv_frame_layout (

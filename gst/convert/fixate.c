@@ -3,39 +3,12 @@
 
 #include <math.h>
 
+#include "common/element/caps.h"
+
 #define PAR "pixel-aspect-ratio"
 
 /* GStreamer takes YUV that is taller than this to be BT.709, with cosited chroma. */
 #define SD_HEIGHT 576
-
-/* Each outweighs all those after it. */
-enum {
-  LOSES_COLOR = 1 << 7,
-  LOSES_ALPHA = 1 << 6,
-  CHANGES_SIZE = 1 << 5,
-  LOSES_DEPTH = 1 << 3, /* for each byte, of three at most */
-  LOSES_CHROMA = 1 << 2,
-  CHANGES_MODEL = 1 << 1,
-  CHANGES_FORMAT = 1 << 0,
-};
-
-static int
-chroma_shift (const CuvFormat *format)
-{
-  return format->components[1].shift_x + format->components[1].shift_y;
-}
-
-static int
-format_cost (const CuvFormat *from, const CuvFormat *to)
-{
-  gboolean has_color = from->model != CUV_MODEL_GRAY;
-
-  return (has_color && to->model == CUV_MODEL_GRAY ? LOSES_COLOR : 0) |
-      (from->has_alpha && !to->has_alpha ? LOSES_ALPHA : 0) |
-      MAX ((int) from->sample - (int) to->sample, 0) * LOSES_DEPTH |
-      (has_color && chroma_shift (to) > chroma_shift (from) ? LOSES_CHROMA : 0) |
-      (to->model != from->model ? CHANGES_MODEL : 0) | (to != from ? CHANGES_FORMAT : 0);
-}
 
 /* The value nearest to @wanted that the size field @name allows. */
 static int
@@ -145,7 +118,7 @@ cuv_caps_fixate_nearest (GstCaps *allowed, GstCaps *input)
     for (guint f = 0; f < (is_list ? gst_value_list_get_size (names) : 1); f++) {
       const CuvFormat *format = cuv_format_from_name (
           g_value_get_string (is_list ? gst_value_list_get_value (names, f) : names));
-      int cost = format_cost (in->format, format) | (keeps_size ? 0 : CHANGES_SIZE);
+      int cost = cuv_format_cost (in->format, format) | (keeps_size ? 0 : CUV_COST_CHANGES_SIZE);
 
       if (cost < best_cost) {
         best = i;

@@ -212,7 +212,7 @@ cuv_kernel_filter_class_init (CuvKernelFilterClass *klass)
   filter_class->release = cuv_kernel_filter_release;
   filter_class->restart = cuv_kernel_filter_restart;
   filter_class->process = cuv_kernel_filter_process;
-  cuv_filter_class_add_pads (filter_class, CUV_PICTURE_CAPS, CUV_PICTURE_CAPS);
+  cuv_filter_class_add_pads (filter_class, CUV_COMMON_CAPS, CUV_COMMON_CAPS);
 }
 
 static void

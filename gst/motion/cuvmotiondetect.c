@@ -251,7 +251,7 @@ cuv_motion_detect_class_init (CuvMotionDetectClass *klass)
   filter_class->release = cuv_motion_detect_release;
   filter_class->restart = cuv_motion_detect_restart;
   filter_class->process = cuv_motion_detect_process;
-  cuv_filter_class_add_pads (filter_class, CUV_PICTURE_CAPS, CUV_PICTURE_CAPS);
+  cuv_filter_class_add_pads (filter_class, CUV_COMMON_CAPS, CUV_COMMON_CAPS);
 }
 
 static void

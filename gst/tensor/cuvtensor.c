@@ -199,7 +199,7 @@ cuv_tensor_filter_class_init (CuvTensorFilterClass *klass)
   filter_class->configure = cuv_tensor_filter_configure;
   filter_class->release = cuv_tensor_filter_release;
   filter_class->process = cuv_tensor_filter_process;
-  cuv_filter_class_add_pads (filter_class, CUV_PICTURE_CAPS, CUV_PICTURE_CAPS);
+  cuv_filter_class_add_pads (filter_class, CUV_COMMON_CAPS, CUV_COMMON_CAPS);
 }
 
 static void

@@ -162,7 +162,7 @@ cuv_threshold_filter_class_init (CuvThresholdFilterClass *klass)
   filter_class->configure = cuv_threshold_filter_configure;
   filter_class->release = cuv_threshold_filter_release;
   filter_class->process = cuv_threshold_filter_process;
-  cuv_filter_class_add_pads (filter_class, CUV_PICTURE_CAPS, CUV_PICTURE_CAPS);
+  cuv_filter_class_add_pads (filter_class, CUV_COMMON_CAPS, CUV_COMMON_CAPS);
 }
 
 static void

@@ -36,6 +36,7 @@ typedef struct {
   float scale; /* of the sum */
   int replicates;
   CuvPlane sums; /* floats, between the two passes that work without a tile */
+  int low_bit; /* of a 16-bit sample: those below it stay clear */
 } BlurArgs;
 
 /* Each thread fills four of a tile's columns. This many on either side only serve the others. */
@@ -91,5 +92,8 @@ blur_across (const BlurArgs *args, int index, int y)
   for (int d = -args->across.radius; d <= args->across.radius; d++)
     sum += args->across.weights[BLUR_MAX_RADIUS + d] *
         row[blur_border (args, x + d, layer->in.width) * layer->lanes];
-  cuv_sample_store (blur_sample_at (layer, layer->out, index, y), layer->size, sum * args->scale);
+
+  const float unit = (float) (1 << args->low_bit), mean = sum * args->scale;
+  cuv_sample_store (blur_sample_at (layer, layer->out, index, y), layer->size,
+      args->low_bit ? floorf (mean / unit + 0.5f) * unit : mean);
 }

@@ -124,6 +124,7 @@ plan_linear (CuvBlur *self, Pass *pass, const CuvBlurParams *params, const CuvCo
   const int total =
       layer->size == CUV_SAMPLE_F32 || params->for_threshold ? 1 : 1 << 8 * layer->size;
 
+  args->low_bit = component->low_bit;
   args->replicates = params->for_threshold;
   args->scale = 1 /
       (blur_make_taps (&args->across, params->method,

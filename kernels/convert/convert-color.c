@@ -2,29 +2,17 @@
 /* The one matrix that does all of a conversion's colour work. */
 #include "kernels/convert/convert-private.h"
 
-/* A component is stored as offset + gain * value, with values from 0 to 1, or -0.5 to 0.5. */
-typedef struct {
-  double offset, gain;
-} Coding;
-
 static double
 largest_sample (const CuvFormat *format)
 {
-  if (format->model == CUV_MODEL_BAYER)
-    return (1 << format->mosaic.bits) - 1;
-  return format->sample == CUV_SAMPLE_F32 ? 1 : format->sample == CUV_SAMPLE_U16 ? 65535 : 255;
+  return format->sample == CUV_SAMPLE_F32 ? 1 : cuv_format_mask (format, 0);
 }
 
-static Coding
-coding (const CuvImageDesc *desc, int component)
+/* Gray and Bayer have one component for all three colours. */
+static CuvCoding
+coding (const CuvImageDesc *desc, int index)
 {
-  const CuvFormat *format = desc->format;
-  double level = format->sample == CUV_SAMPLE_U16 ? 256 : 1;
-  gboolean limited = desc->color.limited_range && format->sample != CUV_SAMPLE_F32;
-
-  if (format->model == CUV_MODEL_YUV && component > 0)
-    return (Coding){ 128, limited ? 224 : 255 };
-  return limited ? (Coding){ 16 * level, 219 * level } : (Coding){ 0, largest_sample (format) };
+  return cuv_image_coding (desc, MIN (index, desc->format->n_components - 1));
 }
 
 int
@@ -44,7 +32,7 @@ decode (const CuvImageDesc *desc, const double stored[3], double rgb[3])
   gboolean is_rgb = desc->format->model == CUV_MODEL_RGB || desc->format->model == CUV_MODEL_BAYER;
 
   for (int i = 0; i < 3; i++) {
-    Coding code = coding (desc, i);
+    CuvCoding code = coding (desc, i);
 
     value[convert_stored_component (desc->format, i)] = (stored[i] - code.offset) / code.gain;
   }
@@ -66,7 +54,7 @@ encode (const CuvImageDesc *desc, const double rgb[3], int index)
   double luma = kr * rgb[0] + (1 - kr - kb) * rgb[1] + kb * rgb[2];
   double yuv[3] = { luma, (rgb[2] - luma) / (2 * (1 - kb)), (rgb[0] - luma) / (2 * (1 - kr)) };
   const double *value = desc->format->model == CUV_MODEL_RGB ? rgb : yuv;
-  Coding code = coding (desc, index);
+  CuvCoding code = coding (desc, index);
 
   return (code.offset + code.gain * value[convert_stored_component (desc->format, index)]) /
       largest_sample (desc->format);

@@ -40,7 +40,7 @@ convert_patch (const ConvertArgs *args, int grid, int left, int y)
     }
   }
   for (int x = left; x <= right; x++)
-    convert_write_column (args, grid, x, y, components[x - left]);
+    convert_write_column (args, TRUE, grid, x, y, components[x - left]);
 }
 
 void

@@ -20,6 +20,7 @@ typedef enum {
   CONVERT_FLOAT,
   CONVERT_RGB24,
   CONVERT_RGB32,
+  CONVERT_PLANAR_RGB, /* this and CONVERT_PLANAR_YUV are only for the output of general patches */
   CONVERT_BAYER8,
   CONVERT_BAYER16,
   CONVERT_NV12,
@@ -27,6 +28,7 @@ typedef enum {
   CONVERT_Y42B,
   CONVERT_YUY2,
   CONVERT_UYVY,
+  CONVERT_PLANAR_YUV,
 } ConvertPacking;
 
 /* Where an image has samples. Only YUV has a chroma grid. */
@@ -38,8 +40,8 @@ enum {
 
 typedef struct {
   ConvertPacking packing;
-  CuvPlane planes[3];
-  CuvChannel channels[3]; /* R, G and B in the order in which they are stored */
+  CuvPlane planes[4];
+  CuvChannel channels[4]; /* R, G and B in the order in which they are stored */
 } ConvertImage;
 
 /* Output sample i is the mean of the input from origin + i * step on, over a span of at least one
@@ -81,7 +83,7 @@ typedef struct {
   int starts_green, big_endian; /* of Bayer */
 
   /* For patches, by the output's grid. */
-  ConvertPass passes[CONVERT_N_GRIDS][3];
+  ConvertPass passes[CONVERT_N_GRIDS][4];
   int n_passes[CONVERT_N_GRIDS];
   int patch_width;
 
@@ -90,6 +92,12 @@ typedef struct {
   int is_framed; /* whether the output is turned, or has borders */
   int transposes, flips_x, flips_y;
   float black[3]; /* as the input stores it */
+
+  /* For general patches, which serve the formats that are not common. */
+  float alpha_gain; /* from the input's alpha to eight bits */
+  struct {
+    int n_components, size, bits, low_bit;
+  } planar; /* the output */
 } ConvertArgs;
 
 /* Three colour components and alpha, as they are stored. */

@@ -55,7 +55,7 @@ static gboolean
 is_needed (const ConvertArgs *args, const CuvFormat *out, int grid, int index)
 {
   if (index == 3)
-    return args->keeps_alpha;
+    return args->keeps_alpha && grid == CONVERT_PIXELS;
 
   for (int row = 0; row < MIN (out->n_components, 3); row++) {
     gboolean is_chroma = out->model == CUV_MODEL_YUV && row > 0;
@@ -98,7 +98,7 @@ plan_grid (ConvertArgs *args, const CuvImageDesc *in, const CuvImageDesc *out,
         .chunk_length = (CONVERT_BUFFER_SAMPLES - 3) / step,
       };
     }
-    pass->offsets[index] = component->offset;
+    pass->offsets[index] = component->offset / (int) format->sample;
   }
 }
 

@@ -182,8 +182,31 @@ convert_write (const ConvertArgs *args, int grid, int x, int y, ConvertPixel pix
 }
 
 CUV_INLINE void
-convert_place_column (
-    const ConvertArgs *args, int is_framed, int grid, int x, int y, const ConvertColumn *components)
+convert_write_planar (const ConvertArgs *args, int grid, int x, int y, ConvertPixel pixel)
+{
+  const float white = (float) ((1 << args->planar.bits) - 1);
+
+  CONVERT_PRAGMA (unroll)
+  for (int c = 0; c < 4; c++) {
+    const int is_chroma = args->out.packing == CONVERT_PLANAR_YUV && (c == 1 || c == 2);
+
+    if (c >= args->planar.n_components || is_chroma != (grid == CONVERT_CHROMA))
+      continue;
+
+    const float alpha = args->keeps_alpha ? pixel.c[3] * (1.0f / 255) : 1;
+    const uint32_t level = cuv_quantize (c < 3 ? convert_component (args, pixel, c) : alpha, white);
+    uint8_t *sample = cuv_channel_at (args->out.channels[c], x, y);
+
+    if (args->planar.size == 2)
+      *(uint16_t *) sample = (uint16_t) (level << args->planar.low_bit);
+    else
+      *sample = (uint8_t) level;
+  }
+}
+
+CUV_INLINE void
+convert_place_column (const ConvertArgs *args, int is_general, int is_framed, int grid, int x,
+    int y, const ConvertColumn *components)
 {
   const CuvChannel *out = &args->out.channels[grid];
   const ConvertPass *pass = &args->passes[grid][0];
@@ -197,6 +220,8 @@ convert_place_column (
       pixel.c[c] = components[c].row[r];
     if (args->in.packing == CONVERT_FLOAT)
       pixel.c[0] = convert_limit_float (args, pixel.c[0]);
+    if (is_general)
+      pixel.c[3] *= args->alpha_gain;
 
     if (is_framed) {
       if (x < pass->x.first || x > pass->x.last || row < pass->y.first || row > pass->y.last) {
@@ -208,18 +233,22 @@ convert_place_column (
       column = args->flips_x ? out->width - 1 - column : column;
       row = args->flips_y ? out->height - 1 - row : row;
     }
-    if (y + r < args->heights[grid])
+    if (y + r >= args->heights[grid])
+      continue;
+    if (is_general && args->planar.n_components > 0)
+      convert_write_planar (args, grid, column, row, pixel);
+    else
       convert_write (args, grid, column, row, pixel);
   }
 }
 
 /* Writes column @x of the patch whose top row is @y. Plain scaling gets code of its own. */
 CUV_INLINE void
-convert_write_column (
-    const ConvertArgs *args, int grid, int x, int y, const ConvertColumn *components)
+convert_write_column (const ConvertArgs *args, int is_general, int grid, int x, int y,
+    const ConvertColumn *components)
 {
   if (args->is_framed)
-    convert_place_column (args, 1, grid, x, y, components);
+    convert_place_column (args, is_general, 1, grid, x, y, components);
   else
-    convert_place_column (args, 0, grid, x, y, components);
+    convert_place_column (args, is_general, 0, grid, x, y, components);
 }

@@ -286,6 +286,8 @@ convert_tile (
     LOAD (CONVERT_Y42B);
     LOAD (CONVERT_YUY2);
     LOAD (CONVERT_UYVY);
+    default:
+      break;
   }
 #undef LOAD
 

@@ -20,7 +20,7 @@ struct CuvConvert {
   CuvImage demosaiced;
 };
 
-static const ConvertPacking packings[CUV_N_PICTURE_FORMATS] = {
+static const ConvertPacking packings[CUV_N_COMMON_FORMATS] = {
   [CUV_FORMAT_GRAY8] = CONVERT_GRAY8,
   [CUV_FORMAT_GRAY16_LE] = CONVERT_GRAY16,
   [CUV_FORMAT_NV12] = CONVERT_NV12,
@@ -38,11 +38,23 @@ static const ConvertPacking packings[CUV_N_PICTURE_FORMATS] = {
 };
 
 static ConvertPacking
-packing_of (const CuvFormat *format)
+packing_of (const CuvFormat *format, gboolean is_input)
 {
   if (format->model == CUV_MODEL_BAYER)
     return format->sample == CUV_SAMPLE_U8 ? CONVERT_BAYER8 : CONVERT_BAYER16;
-  return packings[format->id];
+  if (cuv_format_is_common (format))
+    return packings[format->id];
+
+  /* A patch reads every plane as if it were gray. */
+  if (is_input)
+    return format->sample == CUV_SAMPLE_U8 ? CONVERT_GRAY8 : CONVERT_GRAY16;
+  return format->model == CUV_MODEL_YUV ? CONVERT_PLANAR_YUV : CONVERT_PLANAR_RGB;
+}
+
+static gboolean
+is_planar (const CuvFormat *format)
+{
+  return cuv_format_is_picture (format) && !cuv_format_is_common (format);
 }
 
 /* A tile has no rows but its own to make chroma from, and does not move chroma that it is given. */
@@ -77,7 +89,7 @@ plan_tiles (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out)
     .before_x = out->color.cosited_x ? 0.5f : 0,
   };
   args->starts_green = in->format->mosaic.red_x != in->format->mosaic.red_y;
-  args->big_endian = in->format->mosaic.big_endian;
+  args->big_endian = in->format->big_endian;
 
   self->cpu_rows = cuv_div_up (out->height, CONVERT_TILE_HEIGHT);
   self->launch = cuv_launch_2d (cuv_div_up (out->width, CONVERT_TILE_WIDTH), self->cpu_rows, 32, 4);
@@ -102,6 +114,16 @@ plan_patches (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out,
   };
   self->cpu_rows = self->launch.grid[1];
 
+  self->args.alpha_gain = in->format->has_alpha ? 255.0f / cuv_format_mask (in->format, 3) : 1;
+  if (is_planar (out->format)) {
+    self->args.planar.n_components = out->format->n_components;
+    self->args.planar.size = out->format->sample;
+    self->args.planar.bits = cuv_format_bits (out->format, 0);
+    self->args.planar.low_bit = out->format->components[0].low_bit;
+  }
+  if (is_planar (in->format) || is_planar (out->format))
+    return (CuvStep){ "convert_general_patches", convert_cpu_patches };
+
   const char *quicker = convert_plan_planes (&self->args, in, out, geometry, &self->launch);
   return (CuvStep){ quicker ? quicker : "convert_patches", convert_cpu_patches };
 }
@@ -112,7 +134,7 @@ check_desc (const CuvImageDesc *desc, gboolean is_input, GError **error)
   gboolean is_bayer = is_input && desc->format->model == CUV_MODEL_BAYER;
   int least = is_bayer ? 2 : 1;
 
-  if ((is_bayer || desc->format->id < CUV_N_PICTURE_FORMATS) &&
+  if ((is_bayer || cuv_format_is_picture (desc->format)) &&
       MIN (desc->width, desc->height) >= least && MAX (desc->width, desc->height) <= CUV_MAX_SIZE)
     return TRUE;
   g_set_error (error, CUV_ERROR, CUV_ERROR_SETTINGS,
@@ -133,7 +155,7 @@ moves_pixels (const CuvImageDesc *in, const CuvImageDesc *out, const CuvConvertG
 static gboolean
 add_demosaic (CuvConvert *self, const CuvImageDesc *in, const CuvImageDesc *out, GError **error)
 {
-  /* Gray is the only output that can use more than 8 bits. */
+  /* Tiles make no colour format of more than 8 bits. */
   CuvFormatId format = out->format->model == CUV_MODEL_GRAY ? CUV_FORMAT_GRAY32F : CUV_FORMAT_RGBX;
   CuvImageDesc desc = cuv_image_desc (format, in->width, in->height);
 
@@ -152,21 +174,23 @@ gboolean
 cuv_convert_set_geometry (CuvConvert *self, const CuvConvertGeometry *geometry, GError **error)
 {
   const CuvImageDesc *in = &self->in, *out = &self->out;
-  const gboolean moves = moves_pixels (in, out, geometry);
+  const gboolean needs_patches =
+      moves_pixels (in, out, geometry) || is_planar (in->format) || is_planar (out->format);
 
   /* A tile can demosaic only its own pixels. Scaling and subsampling need those around them too. */
-  if (in->format->model == CUV_MODEL_BAYER && (moves || out->format->model == CUV_MODEL_YUV) &&
-      !self->demosaic && !add_demosaic (self, in, out, error))
+  if (in->format->model == CUV_MODEL_BAYER &&
+      (needs_patches || out->format->model == CUV_MODEL_YUV) && !self->demosaic &&
+      !add_demosaic (self, in, out, error))
     return FALSE;
   if (self->demosaic)
     in = &self->demosaiced.desc;
 
-  self->args.in.packing = packing_of (in->format);
-  self->args.out.packing = packing_of (out->format);
+  self->args.in.packing = packing_of (in->format, TRUE);
+  self->args.out.packing = packing_of (out->format, FALSE);
   self->args.keeps_alpha = in->format->has_alpha && out->format->has_alpha;
   convert_color_matrix (in, out, self->args.matrix);
 
-  CuvStep step = !moves && fits_tiles (&self->args, in, out)
+  CuvStep step = !needs_patches && fits_tiles (&self->args, in, out)
       ? plan_tiles (self, in, out)
       : plan_patches (self, in, out, geometry);
   return cuv_steps_load (&self->step, &step, 1, self->stream, &cuv_module_convert, error);
@@ -192,9 +216,9 @@ bind_image (ConvertImage *bound, const CuvImage *image)
 
   for (int p = 0; p < format->n_planes; p++)
     bound->planes[p] = image->planes[p];
-  for (int i = 0; i < MIN (format->n_components, 3); i++)
+  for (int i = 0; i < format->n_components; i++)
     bound->channels[i] = cuv_image_channel (
-        image, format->model == CUV_MODEL_RGB ? convert_stored_component (format, i) : i);
+        image, format->model == CUV_MODEL_RGB && i < 3 ? convert_stored_component (format, i) : i);
 }
 
 void

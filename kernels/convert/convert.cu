@@ -27,9 +27,9 @@ TILE_KERNEL (convert_yuy2_to_rgb32, CONVERT_YUY2, CONVERT_RGB32, false)
 TILE_KERNEL (convert_uyvy_to_rgb32, CONVERT_UYVY, CONVERT_RGB32, false)
 
 /* A block for each patch. The third dimension is the output's grid. */
-CUV_KERNEL (convert_patches, ConvertArgs, CONVERT_MAX_PATCH_WIDTH)
+CUV_DEVICE void
+convert_patch (const ConvertArgs &args, bool is_general, ConvertColumn *buffer)
 {
-  __shared__ ConvertColumn buffer[CONVERT_BUFFER_SLOTS];
   const int grid = blockIdx.z, left = blockIdx.x * args.patch_width, x = left + threadIdx.x;
   const int right = convert_min (left + args.patch_width, args.widths[grid]) - 1;
   const int y = blockIdx.y * CONVERT_PATCH_HEIGHT;
@@ -55,5 +55,16 @@ CUV_KERNEL (convert_patches, ConvertArgs, CONVERT_MAX_PATCH_WIDTH)
     }
   }
   if (x <= right)
-    convert_write_column (&args, grid, x, y, components);
+    convert_write_column (&args, is_general, grid, x, y, components);
 }
+
+#define PATCH_KERNEL(name, is_general) \
+  CUV_KERNEL (name, ConvertArgs, CONVERT_MAX_PATCH_WIDTH) \
+  { \
+    __shared__ ConvertColumn buffer[CONVERT_BUFFER_SLOTS]; \
+\
+    convert_patch (args, is_general, buffer); \
+  }
+
+PATCH_KERNEL (convert_patches, false)
+PATCH_KERNEL (convert_general_patches, true)

@@ -8,6 +8,7 @@ struct CuvMorph {
   CuvStream *stream;
   CuvMorphOperation operation;
   CuvMorphPlane plane;
+  guint32 reverse; /* the bits of a word that reverse the order of its samples */
 
   /* The iterations of one dilation or erosion take n_passes. The last can be a smaller one. */
   int n_passes;
@@ -31,6 +32,14 @@ describe_plane (const CuvImageDesc *desc)
     plane.filtered = 0x00ff00ffu << 8 * first->offset;
   }
   return plane;
+}
+
+static guint32
+reversing_bits (const CuvFormat *format)
+{
+  if (format->sample == CUV_SAMPLE_F32)
+    return CUV_MORPH_FLOAT_SIGN;
+  return format->sample == CUV_SAMPLE_U16 ? cuv_format_mask (format, 0) * 0x10001u : G_MAXUINT32;
 }
 
 static CuvMorphFilter *
@@ -101,7 +110,7 @@ CuvMorph *
 cuv_morph_new (
     CuvStream *stream, const CuvMorphParams *params, const CuvImageDesc *desc, GError **error)
 {
-  g_return_val_if_fail (desc->format->id < CUV_N_PICTURE_FORMATS, NULL);
+  g_return_val_if_fail (cuv_format_is_picture (desc->format), NULL);
   g_return_val_if_fail (params->iterations >= 0, NULL);
 
   g_autoptr (CuvFootprint) footprint = cuv_footprint_new (params, error);
@@ -109,7 +118,8 @@ cuv_morph_new (
     return NULL;
 
   g_autoptr (CuvMorph) self = g_new (CuvMorph, 1);
-  *self = (CuvMorph){ cuv_stream_ref (stream), params->operation, describe_plane (desc) };
+  *self = (CuvMorph){ cuv_stream_ref (stream), params->operation, describe_plane (desc),
+    reversing_bits (desc->format) };
   if (!make_filters (self, footprint, params->iterations, error) ||
       !make_scratch (self, desc, error))
     return NULL;
@@ -134,7 +144,6 @@ cuv_morph_free (CuvMorph *self)
 static void
 run_steps (CuvMorph *self, const CuvMorphPass *whole, const CuvMorphOperation *steps, int n_steps)
 {
-  guint32 reverse = self->plane.lane_bytes == 4 ? CUV_MORPH_FLOAT_SIGN : G_MAXUINT32;
   int remaining = n_steps * self->n_passes;
   CuvPlane src = whole->src;
 
@@ -146,14 +155,15 @@ run_steps (CuvMorph *self, const CuvMorphPass *whole, const CuvMorphOperation *s
 
       pass.src = src;
       pass.dst = src = remaining % 2 ? self->spare : whole->dst;
-      pass.flip = steps[step] == CUV_MORPH_ERODE ? reverse : 0;
+      pass.flip = steps[step] == CUV_MORPH_ERODE ? self->reverse : 0;
       filter->run (filter, self->stream, &pass);
     }
   }
 }
 
-void
-cuv_morph_run (CuvMorph *self, const CuvImage *in, const CuvImage *out)
+/* The last pass also copies the first @n_chroma planes after the first. */
+static void
+filter_plane (CuvMorph *self, const CuvImage *in, const CuvImage *out, int plane, int n_chroma)
 {
   static const struct {
     int n_steps;
@@ -170,21 +180,36 @@ cuv_morph_run (CuvMorph *self, const CuvImage *in, const CuvImage *out)
   };
   CuvMorphPass whole = {
     self->plane,
-    in->planes[0],
-    out->planes[0],
+    in->planes[plane],
+    out->planes[plane],
     .subtract = recipes[self->operation].subtract,
-    .other = in->planes[0],
-    .n_chroma = in->desc.format->n_planes - 1,
+    .other = in->planes[plane],
+    .n_chroma = n_chroma,
     .chroma = { { in->planes[1], out->planes[1] }, { in->planes[2], out->planes[2] } },
     .chroma_bytes = cuv_plane_row_bytes (&in->desc, 1),
     .chroma_rows = cuv_plane_rows (&in->desc, 1),
   };
 
   if (self->operation == CUV_MORPH_GRADIENT) {
-    CuvMorphPass erosion = { self->plane, in->planes[0], self->eroded };
+    CuvMorphPass erosion = { self->plane, in->planes[plane], self->eroded };
 
     run_steps (self, &erosion, recipes[CUV_MORPH_ERODE].steps, 1);
     whole.other = self->eroded;
   }
   run_steps (self, &whole, recipes[self->operation].steps, recipes[self->operation].n_steps);
+}
+
+void
+cuv_morph_run (CuvMorph *self, const CuvImage *in, const CuvImage *out)
+{
+  const CuvFormat *format = in->desc.format;
+  const int n_chroma = cuv_format_is_common (format) ? format->n_planes - 1 : 0;
+
+  filter_plane (self, in, out, 0, n_chroma);
+  for (int p = 1 + n_chroma; p < format->n_planes; p++) {
+    if (format->model == CUV_MODEL_RGB)
+      filter_plane (self, in, out, p, 0);
+    else
+      cuv_image_copy_plane (self->stream, out, in, p);
+  }
 }

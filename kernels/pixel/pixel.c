@@ -32,18 +32,13 @@ append_weight (GString *source, const char *name, float weight)
 static void
 append_coding (GString *source, const CuvImageDesc *desc)
 {
-  const CuvFormat *format = desc->format;
-  const gboolean is_float = format->sample == CUV_SAMPLE_F32;
-  const gboolean is_limited = desc->color.limited_range && !is_float;
-  const int level = format->sample == CUV_SAMPLE_U16 ? 256 : 1;
-  const int zero = is_limited ? 16 * level : 0;
-  const int gain = is_float ? 1 : is_limited ? 219 * level : 256 * level - 1;
-  const gboolean is_yuv = format->model == CUV_MODEL_YUV;
+  const CuvCoding first = cuv_image_coding (desc, 0);
+  const CuvCoding others = cuv_image_coding (desc, desc->format->model == CUV_MODEL_YUV ? 1 : 0);
 
   g_string_append_printf (source,
       "  static PIXEL_INLINE constexpr float zero (int c) { return c == 3 ? 0 : c ? %d : %d; }\n"
       "  static PIXEL_INLINE constexpr float gain (int c) { return c == 3 ? 255 : c ? %d : %d; }\n",
-      is_yuv ? 128 : zero, zero, is_yuv && is_limited ? 224 : gain, gain);
+      (int) others.offset, (int) first.offset, (int) others.gain, (int) first.gain);
   append_weight (source, "kr", desc->color.kr);
   append_weight (source, "kb", desc->color.kb);
 }

@@ -91,7 +91,10 @@ tvl1_gray (const Tvl1GrayArgs *a, int x, int y)
   }
 
   float sum = a->weights[0] * (a->sample_bytes == 2 ? *(const uint16_t *) first : *first);
-  if (a->n_channels == 3)
+  if (a->n_channels == 3 && a->sample_bytes == 2)
+    sum += a->weights[1] * *(const uint16_t *) cuv_channel_at (a->channels[1], x, y) +
+        a->weights[2] * *(const uint16_t *) cuv_channel_at (a->channels[2], x, y);
+  else if (a->n_channels == 3)
     sum += a->weights[1] * *cuv_channel_at (a->channels[1], x, y) +
         a->weights[2] * *cuv_channel_at (a->channels[2], x, y);
   return sum + a->offset;

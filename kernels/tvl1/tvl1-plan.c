@@ -183,17 +183,10 @@ tvl1_plan_gray (const Tvl1Plan *plan, int slot, const CuvImage *frame)
   Tvl1GrayArgs a = {
     .n_channels = rgb ? 3 : 1, .sample_bytes = format->sample, .out = plan->slots[slot].frame
   };
-  float gain = 1;
+  const CuvCoding coding = cuv_image_coding (&frame->desc, 0);
+  const float gain = (float) (255 / coding.gain);
 
-  if (format->sample == CUV_SAMPLE_U16)
-    gain = color->limited_range ? 1.f / 256 : 1.f / 257;
-  if (format->sample == CUV_SAMPLE_F32) {
-    gain = 255;
-  } else if (color->limited_range) {
-    gain *= 255.f / 219;
-    a.offset = -16 * 255.f / 219;
-  }
-
+  a.offset = (float) (0 - coding.offset * 255 / coding.gain);
   for (int c = 0; c < a.n_channels; c++) {
     a.channels[c] = cuv_image_channel (frame, c);
     a.weights[c] = rgb ? gain * shares[c] : gain;

@@ -14,7 +14,8 @@ warp_rows (const Job *job, int size, int channels, int first, int end)
   /* Copies, which the stores to the picture cannot alias. */
   const WarpArgs args = job->args;
   const WarpLayer layer = args.layers[job->layer];
-  const WarpPacking packing = { size, channels, job->packing.stride, job->packing.step };
+  const WarpPacking packing = { size, channels, job->packing.stride, job->packing.step,
+    job->packing.spare_low, job->packing.spare_high };
 
   for (int y = first; y < end; y++) {
     for (int x = 0; x < layer.out.width; x++) {
@@ -33,8 +34,10 @@ run_job (const void *data, int first, int end)
 
   if (job->packing.size == 4)
     warp_rows (job, 4, 1, first, end);
-  else if (job->packing.size == 2)
+  else if (job->packing.size == 2 && job->packing.channels == 1)
     warp_rows (job, 2, 1, first, end);
+  else if (job->packing.size == 2)
+    warp_rows (job, 2, 2, first, end);
   else if (job->packing.channels == 1)
     warp_rows (job, 1, 1, first, end);
   else if (job->packing.channels == 2)

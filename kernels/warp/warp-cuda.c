@@ -12,9 +12,10 @@ typedef struct {
 #define SHAPE(name, across, down) \
   static const Shape name = { "warp_linear_" #name, "warp_cubic_" #name, across, down };
 WARP_KERNELS (SHAPE)
+SHAPE (planar, 1, 1)
 
 /* The order of the channels is nothing to a warp. */
-static const Shape *const shapes[CUV_N_PICTURE_FORMATS] = {
+static const Shape *const shapes[CUV_N_COMMON_FORMATS] = {
   [CUV_FORMAT_GRAY8] = &gray8,
   [CUV_FORMAT_GRAY16_LE] = &gray16,
   [CUV_FORMAT_NV12] = &nv12,
@@ -31,11 +32,17 @@ static const Shape *const shapes[CUV_N_PICTURE_FORMATS] = {
   [CUV_FORMAT_GRAY32F] = &gray32f,
 };
 
+static const Shape *
+shape_of (const CuvFormat *format)
+{
+  return cuv_format_is_common (format) ? shapes[format->id] : &planar;
+}
+
 gboolean
 cuv_warp_cuda_load (CuvWarp *warp, GError **error)
 {
   CuvDevice *device = cuv_stream_device (warp->stream);
-  const Shape *shape = shapes[warp->format->id];
+  const Shape *shape = shape_of (warp->format);
 
   return (warp->linear = cuv_kernel_get (device, &cuv_module_warp, shape->linear, error)) &&
       (warp->cubic = cuv_kernel_get (device, &cuv_module_warp, shape->cubic, error));
@@ -44,11 +51,15 @@ cuv_warp_cuda_load (CuvWarp *warp, GError **error)
 void
 cuv_warp_cuda_run (const CuvWarp *warp, const WarpArgs *args)
 {
-  const Shape *shape = shapes[warp->format->id];
+  const Shape *shape = shape_of (warp->format);
   const CuvChannel *out = &args->layers[0].out;
   CuvLaunch launch = cuv_launch_2d (cuv_div_up (out->width, shape->across),
       cuv_div_up (out->height, shape->down), WARP_BLOCK_WIDTH, WARP_BLOCK_HEIGHT);
+  WarpPlanarArgs all = { *args }; /* of which the other kernels take only the start */
 
+  for (int i = 0; i < warp->n_layers; i++)
+    all.packings[i] = warp->packings[i];
+  launch.grid[2] = shape == &planar ? warp->n_layers : 1;
   cuv_stream_launch (warp->stream,
-      args->interpolation == CUV_INTERPOLATION_CUBIC ? warp->cubic : warp->linear, &launch, args);
+      args->interpolation == CUV_INTERPOLATION_CUBIC ? warp->cubic : warp->linear, &launch, &all);
 }

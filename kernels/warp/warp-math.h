@@ -12,7 +12,7 @@
 #define WARP_UNROLL
 #endif
 
-#define WARP_MAX_LAYERS 3
+#define WARP_MAX_LAYERS 4
 #define WARP_MAX_TAPS 4
 
 /* Positions are limited to this, where a float still has a fraction and fits in an int. */
@@ -52,12 +52,14 @@ typedef struct {
   float max_r2; /* farther from the axis, the model would show the picture a second time */
 } WarpLens;
 
-/* How the pixels of a layer are stored. Kernels know it when they are compiled. */
+/* How the pixels of a layer are stored. The kernels of the common formats know it when they are
+ * compiled. */
 typedef struct {
   int size; /* of a sample: 1 or 2 bytes for integers, and 4 for floats */
   int channels;
   int stride; /* bytes from channel to channel */
   int step; /* bytes from pixel to pixel */
+  int spare_low, spare_high; /* the bits of a 16-bit sample that stay clear */
 } WarpPacking;
 
 /* Components that share their positions and their plane, such as RGBA, or the U and V of NV12. */
@@ -87,6 +89,12 @@ typedef struct {
   CuvInterpolation interpolation;
   CuvBorder border;
 } WarpArgs;
+
+/* For the kernel that serves all the other formats. */
+typedef struct {
+  WarpArgs warp;
+  WarpPacking packings[WARP_MAX_LAYERS];
+} WarpPlanarArgs;
 
 CUV_INLINE float
 warp_reciprocal (float x)
@@ -296,12 +304,16 @@ warp_load (int size, const uint8_t *sample)
 }
 
 CUV_INLINE void
-warp_store (int size, uint8_t *sample, float value)
+warp_store (WarpPacking packing, uint8_t *sample, float value)
 {
-  if (size == 4)
+  const float level = value / (float) (1 << packing.spare_low);
+  const float white = (float) (65535 >> (packing.spare_low + packing.spare_high));
+
+  if (packing.size == 4)
     *(float *) sample = value;
-  else if (size == 2)
-    *(uint16_t *) sample = (uint16_t) warp_clamp (value + 0.5f, 0, 65535);
+  else if (packing.size == 2)
+    *(uint16_t *) sample =
+        (uint16_t) ((int) warp_clamp (level + 0.5f, 0, white) << packing.spare_low);
   else
     *sample = (uint8_t) warp_clamp (value + 0.5f, 0, 255);
 }
@@ -371,6 +383,6 @@ warp_pixel (
 
   WARP_UNROLL
   for (int c = 0; c < packing.channels; c++)
-    warp_store (packing.size, cuv_channel_at (layer->out, x, y) + c * packing.stride,
+    warp_store (packing, cuv_channel_at (layer->out, x, y) + c * packing.stride,
         blank ? layer->border[c] : sums[c]);
 }

@@ -20,6 +20,8 @@ find_layers (CuvWarp *warp)
       order[i] = order[i - 1];
     order[i] = c;
     packing->stride = packing->step / packing->channels;
+    packing->spare_low = all[c].low_bit;
+    packing->spare_high = 8 * packing->size - cuv_format_bits (format, c) - all[c].low_bit;
   }
 }
 

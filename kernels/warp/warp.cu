@@ -254,3 +254,34 @@ FORMAT (yuy2)
     name<4, across, down> (args); \
   }
 WARP_KERNELS (KERNELS)
+
+/* A thread for each pixel, and a slice of the grid for each layer. */
+template <int TAPS>
+CUV_DEVICE void
+warp_planar (const WarpPlanarArgs &args)
+{
+  const WarpLayer *layer = &args.warp.layers[blockIdx.z];
+  const WarpPacking p = args.packings[blockIdx.z];
+  const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+
+  if (x >= layer->out.width || y >= layer->out.height)
+    return;
+
+  /* A constant count of channels keeps the sums in registers. */
+  if (p.channels == 1)
+    warp_pixel (
+        &args.warp, layer, { p.size, 1, p.stride, p.step, p.spare_low, p.spare_high }, TAPS, x, y);
+  else
+    warp_pixel (
+        &args.warp, layer, { p.size, 2, p.stride, p.step, p.spare_low, p.spare_high }, TAPS, x, y);
+}
+
+CUV_KERNEL (warp_linear_planar, WarpPlanarArgs, WARP_BLOCK_WIDTH *WARP_BLOCK_HEIGHT)
+{
+  warp_planar<2> (args);
+}
+
+CUV_KERNEL (warp_cubic_planar, WarpPlanarArgs, WARP_BLOCK_WIDTH *WARP_BLOCK_HEIGHT)
+{
+  warp_planar<4> (args);
+}

@@ -50,9 +50,9 @@ def _layout(frame: Cuv.Frame, plane: int) -> tuple[tuple[int, int], tuple[int, .
         dtype = _FLOAT32
     elif name.upper().endswith("LE"):
         dtype = _UINT16
-    if name in ("FLOW", "YUY2", "UYVY") or (name, plane) == ("NV12", 1):
+    if name in ("FLOW", "YUY2", "UYVY") or (name.startswith(("NV", "P0")) and plane == 1):
         channels = 2
-    elif name.startswith(("RGB", "BGR")):
+    elif name in ("RGB", "BGR", "RGBA", "BGRA", "RGBx", "BGRx"):
         channels = len(name)
 
     row_bytes, rows = frame.get_plane_size(plane)

@@ -65,7 +65,7 @@ test_read_every_format (void)
 {
   g_autoptr (GstHarness) h = harness_new ("cuvupload");
 
-  for (CuvFormatId id = 0; id < CUV_N_PICTURE_FORMATS; id++) {
+  for (CuvFormatId id = 0; id < CUV_N_COMMON_FORMATS; id++) {
     CuvImageDesc desc = cuv_image_desc (id, WIDTH, HEIGHT);
     g_autoptr (Picture) in = picture_new_random (&desc, id);
 
@@ -252,7 +252,7 @@ check_wrap (CuvFormatId format, CuvBlockKind kind, gboolean aligned)
 static void
 test_wrap (void)
 {
-  for (CuvFormatId id = 0; id < CUV_N_PICTURE_FORMATS; id++) {
+  for (CuvFormatId id = 0; id < CUV_N_COMMON_FORMATS; id++) {
     check_wrap (id, CUV_BLOCK_DEVICE, TRUE);
     check_wrap (id, CUV_BLOCK_DEVICE, FALSE);
     check_wrap (id, CUV_BLOCK_PINNED, id % 2);

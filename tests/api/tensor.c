@@ -41,7 +41,7 @@ value_at (const guint8 *values, const CuvTensorInfo *info, int c, int x, int y)
 static void
 test_every_format_as_cuvconvert (void)
 {
-  for (CuvFormatId format = 0; format < CUV_N_PICTURE_FORMATS; format++) {
+  for (CuvFormatId format = 0; format < CUV_N_COMMON_FORMATS; format++) {
     const CuvImageDesc desc = cuv_image_desc (format, 37, 21);
     const gboolean is_bgr = format % 3 == 0;
     g_autoptr (Picture) in = picture_new_random (&desc, format);

@@ -107,7 +107,7 @@ test_parallel_covers_each_row_once (void)
 static void
 test_formats_match_gstreamer (void)
 {
-  for (int id = 0; id < CUV_N_PICTURE_FORMATS; id++) {
+  for (int id = 0; id < CUV_N_COMMON_FORMATS; id++) {
     const CuvFormat *ours = cuv_format_get (id);
 
     if (ours->sample == CUV_SAMPLE_F32)

@@ -137,9 +137,9 @@ test_every_pair_of_formats (void)
     picture_set (rgb, i % 3, pixel % 13, pixel / 13, 30 + 2 * pixel);
   }
 
-  for (int i = 0; i < CUV_N_PICTURE_FORMATS * CUV_N_PICTURE_FORMATS; i++) {
-    CuvImageDesc from = cuv_image_desc (i % CUV_N_PICTURE_FORMATS, 13, 7);
-    const CuvFormat *to = cuv_format_get (i / CUV_N_PICTURE_FORMATS);
+  for (int i = 0; i < CUV_N_COMMON_FORMATS * CUV_N_COMMON_FORMATS; i++) {
+    CuvImageDesc from = cuv_image_desc (i % CUV_N_COMMON_FORMATS, 13, 7);
+    const CuvFormat *to = cuv_format_get (i / CUV_N_COMMON_FORMATS);
     gboolean is_float = to->sample == CUV_SAMPLE_F32;
     g_autofree char *caps = g_strdup_printf ("%sformat=%s", is_float ? FLOAT : RAW, to->name);
     g_autoptr (Picture) in = scene_render (rgb, &from);

@@ -130,7 +130,7 @@ test_format_change_keeps_flowing (void)
   g_autoptr (GstHarness) h = flow_harness ("");
 
   assert_no_flow (push (h, 0));
-  for (int format = 0; format < CUV_N_PICTURE_FORMATS; format++)
+  for (int format = 0; format < CUV_N_COMMON_FORMATS; format++)
     assert_flow (push_as (h, format, WIDTH, HEIGHT, format + 1), CUV_TVL1_FORWARD);
 }
 

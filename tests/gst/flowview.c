@@ -75,7 +75,7 @@ test_every_format_and_mode (void)
   };
   g_autoptr (GstHarness) h = harness_new ("cuvupload ! cudaflowview name=view max-flow=2");
 
-  for (guint i = 0; i < CUV_N_PICTURE_FORMATS * G_N_ELEMENTS (sizes); i++) {
+  for (guint i = 0; i < CUV_N_COMMON_FORMATS * G_N_ELEMENTS (sizes); i++) {
     CuvImageDesc desc = cuv_image_desc (i / 2, sizes[i % 2][0], sizes[i % 2][1]);
     g_autoptr (GstBuffer) flow = uniform_flow (&desc, -3, 0);
 
@@ -187,7 +187,7 @@ test_flo_files (void)
   static const int sizes[][2] = { { 1, 1 }, { 7, 3 }, { WIDTH, HEIGHT } };
   g_autoptr (GstHarness) h = harness_new ("cuvupload ! cudaflowenc");
 
-  for (guint i = 0; i < CUV_N_PICTURE_FORMATS; i++) {
+  for (guint i = 0; i < CUV_N_COMMON_FORMATS; i++) {
     CuvImageDesc desc = cuv_image_desc (i, sizes[i % 3][0], sizes[i % 3][1]);
     gsize size = (gsize) 8 * desc.width * desc.height;
     guint32 *words = g_malloc (size);

@@ -97,7 +97,7 @@ test_colours (void)
   static const guint8 colours[][3] = { { 230, 40, 20 }, { 30, 200, 90 } };
   g_autoptr (GstHarness) h = new_sink ("cuvupload !");
 
-  for (int format = 0; format < CUV_N_PICTURE_FORMATS; format++) {
+  for (int format = 0; format < CUV_N_COMMON_FORMATS; format++) {
     CuvImageDesc desc = cuv_image_desc (format, 35, 19);
 
     for (int variant = 0; variant < (desc.format->model == CUV_MODEL_YUV ? 4 : 1); variant++) {

@@ -29,7 +29,7 @@ test_doing_nothing_keeps_every_format (void)
 {
   g_autoptr (GstHarness) h = harness_new ("cudakernel code=\"out = mix(in, at(x, y), 0.5f)\"");
 
-  for (int format = 0; format < CUV_N_PICTURE_FORMATS; format++) {
+  for (int format = 0; format < CUV_N_COMMON_FORMATS; format++) {
     g_autoptr (Picture) in = noise (format, format);
 
     if (format == CUV_FORMAT_RGBX || format == CUV_FORMAT_BGRX) {

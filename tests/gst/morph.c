@@ -92,7 +92,7 @@ test_close_is_dilate_then_erode (void)
   g_autoptr (GstHarness) two =
       harness_new ("cuvupload ! cudadilate %s ! cudaerode %s", kernel, kernel);
 
-  for (guint i = 0; i < CUV_N_PICTURE_FORMATS * G_N_ELEMENTS (sizes); i++) {
+  for (guint i = 0; i < CUV_N_COMMON_FORMATS * G_N_ELEMENTS (sizes); i++) {
     const int *size = sizes[i % G_N_ELEMENTS (sizes)];
     CuvImageDesc desc = cuv_image_desc (i / G_N_ELEMENTS (sizes), size[0], size[1]);
     g_autoptr (Picture) in = picture_new_random (&desc, i);

@@ -77,7 +77,7 @@ test_every_format (void)
 {
   g_autoptr (GstHarness) h = harness_new (FLOW " ! " PLAIN " lookahead=1");
 
-  for (int i = 0; i < CUV_N_PICTURE_FORMATS; i++) {
+  for (int i = 0; i < CUV_N_COMMON_FORMATS; i++) {
     push (h, i, i, 1 + 3 * i);
     if (i > 0)
       expect (h, i - 1, i - 1, 3 * i - 2);

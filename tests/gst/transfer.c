@@ -13,7 +13,7 @@ test_every_format_and_size (gconstpointer line)
     { 1366, 768 } };
   g_autoptr (GstHarness) h = harness_new ("%s", (const char *) line);
 
-  for (int format = 0; format < CUV_N_PICTURE_FORMATS; format++) {
+  for (int format = 0; format < CUV_N_COMMON_FORMATS; format++) {
     for (guint i = 0; i < G_N_ELEMENTS (sizes); i++) {
       CuvImageDesc desc = cuv_image_desc (format, sizes[i][0], sizes[i][1]);
       g_autoptr (Picture) in = picture_new_random (&desc, i);

@@ -65,7 +65,7 @@ test_default_changes_nothing (void)
 {
   g_autoptr (GstHarness) h = warp_new ("");
 
-  for (int i = 0; i < 2 * CUV_N_PICTURE_FORMATS; i++) {
+  for (int i = 0; i < 2 * CUV_N_COMMON_FORMATS; i++) {
     CuvImageDesc desc = cuv_image_desc (i / 2, i % 2 ? 37 : 1, i % 2 ? 21 : 1);
     g_autoptr (Picture) in = picture_new_random (&desc, i);
     g_autoptr (Picture) out = harness_process (h, in);

@@ -24,7 +24,8 @@ static const struct {
   CuvFormatId format;
   int numbers[2];
 } formats[] = { { CUV_FORMAT_NV12, { 6, 5 } }, { CUV_FORMAT_I420, { 2, 0 } },
-  { CUV_FORMAT_UYVY, { 10, 9 } }, { CUV_FORMAT_RGBA, { 19, 17 } } };
+  { CUV_FORMAT_UYVY, { 10, 9 } }, { CUV_FORMAT_RGBA, { 19, 17 } },
+  { CUV_FORMAT_P010_10LE, { 29, 20 } } };
 
 static DoubleShape
 shape_of (guint format, gboolean is_block_linear)

@@ -3,6 +3,8 @@
  * holds that to OpenCV. */
 #include "kernels/blur/blur.h"
 
+#include <math.h>
+
 #include "kernels/threshold/threshold.h"
 #include "tests/support/picture.h"
 #include "tests/support/test.h"
@@ -53,7 +55,9 @@ check (const Work *work, CuvFormatId format, int width, int height)
   g_autoptr (Picture) expected = run_on (test_cpu_stream (), work, in);
   const double difference = picture_max_difference (actual, expected);
 
-  if (difference > (is_exact ? 0 : desc.format->sample == CUV_SAMPLE_F32 ? 1e-5 : 1))
+  if (difference > (is_exact                                       ? 0
+                           : desc.format->sample == CUV_SAMPLE_F32 ? 1e-5
+                                                                   : picture_unit (desc.format)))
     g_error ("%s %dx%d, method %d, size %d: off by %g", desc.format->name, width, height,
         work->is_threshold ? work->method : work->blur.method, work->blur.size, difference);
 }
@@ -97,7 +101,7 @@ test_formats (void)
 {
   if (skip_on_the_cpu ())
     return;
-  for (int format = 0; format < CUV_N_PICTURE_FORMATS; format++) {
+  for (int format = 0; format < CUV_N_COMMON_FORMATS; format++) {
     const CuvFormat *f = cuv_format_get (format);
     const gboolean has_8_bit_luma = f->sample == CUV_SAMPLE_U8 && f->model != CUV_MODEL_RGB;
 
@@ -108,6 +112,36 @@ test_formats (void)
     if (has_8_bit_luma) {
       check (&(Work){ { 0 }, TRUE, CUV_THRESHOLD_OTSU, CUV_THRESHOLD_TRUNC }, format, 4201, 19);
       check (&(Work){ { .size = 11 }, TRUE, CUV_THRESHOLD_ADAPTIVE_MEAN }, format, 45, 19);
+    }
+  }
+}
+
+/* Each component is blurred as gray of that depth is, to the nearest level of its own. */
+static void
+test_planar_formats (void)
+{
+  for (int i = 0; i < 3 * (CUV_N_PICTURE_FORMATS - CUV_N_COMMON_FORMATS); i++) {
+    const CuvImageDesc desc = cuv_image_desc (CUV_N_COMMON_FORMATS + i / 3, 21, 13);
+    const CuvFormat *format = desc.format;
+    const CuvImageDesc gray = cuv_image_desc (
+        format->sample == CUV_SAMPLE_U8 ? CUV_FORMAT_GRAY8 : CUV_FORMAT_GRAY16_LE, 21, 13);
+    const Work work = { { i % 3, 5 } };
+    const int last = format->n_components - 1;
+    const int c = format->components[last].shift_x ? 0 : last;
+    g_autoptr (Picture) in = picture_new_random (&desc, i), alone = picture_new (&gray);
+
+    for (int p = 0; p < 21 * 13; p++)
+      picture_set (alone, 0, p % 21, p / 21, picture_get (in, c, p % 21, p / 21));
+
+    g_autoptr (Picture) out = run_on (test_stream (), &work, in);
+    g_autoptr (Picture) expected = run_on (test_stream (), &work, alone);
+
+    for (int p = 0; p < 21 * 13; p++) {
+      const double got = picture_get (out, c, p % 21, p / 21);
+
+      g_assert_cmpuint ((guint) got & ~picture_white (format), ==, 0);
+      g_assert_cmpfloat (
+          fabs (got - picture_get (expected, 0, p % 21, p / 21)), <=, picture_unit (format) / 2.0);
     }
   }
 }
@@ -140,6 +174,7 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   g_test_add_func ("/sizes", test_sizes);
   g_test_add_func ("/formats", test_formats);
+  g_test_add_func ("/planar-formats", test_planar_formats);
   g_test_add_func ("/the-median-of-25", test_the_median_of_25);
   return g_test_run ();
 }

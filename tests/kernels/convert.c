@@ -122,17 +122,28 @@ mean (const Picture *picture, int c, Extent across, Extent down)
   return sum;
 }
 
+/* What one level of eight bits comes to, as in ITU-T H.273. */
+static double
+level_of (const CuvFormat *format)
+{
+  return (picture_white (format) + picture_unit (format)) / 256.0;
+}
+
 static void
 levels (const CuvImageDesc *desc, double *black, double *white)
 {
-  gboolean deep = desc->format->sample == CUV_SAMPLE_U16, limited = desc->color.limited_range;
+  gboolean limited = desc->color.limited_range;
 
-  *black = !limited ? 0 : deep ? 4096 : 16;
-  *white = limited ? (deep ? 60160 : 235) : (deep ? 65535 : 255);
-  if (desc->format->sample == CUV_SAMPLE_F32)
-    *white = 1;
+  *black = limited ? 16 * level_of (desc->format) : 0;
+  *white = limited ? 235 * level_of (desc->format) : picture_white (desc->format);
   if (desc->format->model == CUV_MODEL_BAYER)
     *white = bayer_white (desc->format);
+}
+
+static double
+chroma_range (const CuvImageDesc *desc)
+{
+  return desc->color.limited_range ? 224 * level_of (desc->format) : picture_white (desc->format);
 }
 
 static void
@@ -148,11 +159,11 @@ mean_rgba (const Picture *picture, Extent across, Extent down, double rgba[4])
   for (int c = 0; c < 3; c++)
     rgba[c] =
         (v[is_bayer || desc->format->model == CUV_MODEL_RGB ? c : 0] - black) / (white - black);
-  rgba[3] = desc->format->has_alpha ? v[3] / 255 : 1;
+  rgba[3] = desc->format->has_alpha ? v[3] / picture_white (desc->format) : 1;
 
   if (desc->format->model == CUV_MODEL_YUV) {
-    double range = desc->color.limited_range ? 224 : 255;
-    double pb = (v[1] - 128) / range, pr = (v[2] - 128) / range;
+    double range = chroma_range (desc), zero = 128 * level_of (desc->format);
+    double pb = (v[1] - zero) / range, pr = (v[2] - zero) / range;
 
     rgba[0] += (2 - 2 * kr) * pr;
     rgba[1] -= (2 - 2 * kb) * kb / kg * pb + (2 - 2 * kr) * kr / kg * pr;
@@ -173,11 +184,11 @@ expected_sample (const Picture *in, const CuvImageDesc *desc, int c, int x, int 
 
   double luma = kr * rgba[0] + (1 - kr - kb) * rgba[1] + kb * rgba[2];
   if (c == 3)
-    return desc->format->has_alpha ? 255 * rgba[3] : 255;
+    return picture_white (desc->format) * (desc->format->has_alpha ? rgba[3] : 1);
   if (desc->format->model == CUV_MODEL_RGB || c == 0)
     return black + (white - black) * (desc->format->model == CUV_MODEL_RGB ? rgba[c] : luma);
-  return 128 +
-      (desc->color.limited_range ? 112 : 127.5) *
+  return 128 * level_of (desc->format) +
+      chroma_range (desc) / 2 *
       (c == 1 ? (rgba[2] - luma) / (1 - kb) : (rgba[0] - luma) / (1 - kr));
 }
 
@@ -188,8 +199,8 @@ check_conversion (const CuvImageDesc *from, const CuvImageDesc *to, guint32 seed
   g_autoptr (Picture) in = (is_bayer ? random_mosaic : picture_new_random) (from, seed);
   g_autoptr (Picture) out = convert_on (test_stream (), in, to);
   gboolean is_float = to->format->sample == CUV_SAMPLE_F32;
-  double largest = to->format->sample == CUV_SAMPLE_U16 ? 65535 : 255;
-  double tolerance = is_float ? 4e-6 : 0.5 + 4e-6 * largest;
+  double largest = picture_white (to->format), unit = picture_unit (to->format);
+  double tolerance = is_float ? 4e-6 : unit / 2 + 4e-6 * largest;
 
   /* Colour is rounded to 8 bits between two passes. */
   if (is_bayer && to->format->model != CUV_MODEL_GRAY &&
@@ -215,7 +226,7 @@ check_conversion (const CuvImageDesc *from, const CuvImageDesc *to, guint32 seed
   if (cuv_device_info (test_device ())->is_cuda) {
     g_autoptr (Picture) on_cpu = convert_on (test_cpu_stream (), in, to);
 
-    g_assert_cmpfloat (picture_max_difference (out, on_cpu), <=, is_float ? tolerance : 1);
+    g_assert_cmpfloat (picture_max_difference (out, on_cpu), <=, is_float ? tolerance : unit);
   }
 }
 
@@ -243,15 +254,15 @@ check_pairs (int rounds, int limit, gboolean scale)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (limit);
 
-  for (int i = 0; i < rounds * CUV_N_PICTURE_FORMATS * CUV_N_PICTURE_FORMATS; i++) {
+  for (int i = 0; i < rounds * CUV_N_COMMON_FORMATS * CUV_N_COMMON_FORMATS; i++) {
     int sides[4];
 
     for (int s = 0; s < 4; s++)
       sides[s] = s < 2 || scale ? g_rand_int_range (random, 1, limit + 1) : sides[s - 2];
 
-    CuvImageDesc from = random_desc (random, i % CUV_N_PICTURE_FORMATS, sides[0], sides[1]);
+    CuvImageDesc from = random_desc (random, i % CUV_N_COMMON_FORMATS, sides[0], sides[1]);
     CuvImageDesc to =
-        random_desc (random, i / CUV_N_PICTURE_FORMATS % CUV_N_PICTURE_FORMATS, sides[2], sides[3]);
+        random_desc (random, i / CUV_N_COMMON_FORMATS % CUV_N_COMMON_FORMATS, sides[2], sides[3]);
     check_conversion (&from, &to, i);
   }
 }
@@ -268,6 +279,29 @@ test_scaled (void)
 {
   check_pairs (1, 4, TRUE);
   check_pairs (test_is_emulated () ? 1 : 3, 24, TRUE);
+}
+
+/* They share one path, so each meets a sample of the others. */
+static void
+test_planar_formats (void)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  const int count = CUV_N_PICTURE_FORMATS - CUV_N_COMMON_FORMATS;
+
+  for (int i = 0; i < count * (test_is_emulated () ? 8 : 80); i++) {
+    const int round = i / count;
+    CuvFormatId formats[2];
+    int sides[4];
+
+    formats[round % 2] = CUV_N_COMMON_FORMATS + i % count;
+    formats[1 - round % 2] = g_rand_int_range (random, 0, CUV_N_PICTURE_FORMATS);
+    for (int s = 0; s < 4; s++)
+      sides[s] = s < 2 || round & 2 ? g_rand_int_range (random, 1, 20) : sides[s - 2];
+
+    CuvImageDesc from = random_desc (random, formats[0], sides[0], sides[1]);
+    CuvImageDesc to = random_desc (random, formats[1], sides[2], sides[3]);
+    check_conversion (&from, &to, i);
+  }
 }
 
 static void
@@ -297,7 +331,7 @@ test_special_sizes (void)
     { 1, CUV_MAX_SIZE - 1, 1, CUV_MAX_SIZE } };
   static const CuvFormatId formats[] = { CUV_FORMAT_GRAY8, CUV_FORMAT_GRAY16_LE, CUV_FORMAT_GRAY32F,
     CUV_FORMAT_NV12, CUV_FORMAT_I420, CUV_FORMAT_Y42B, CUV_FORMAT_YUY2, CUV_FORMAT_UYVY,
-    CUV_FORMAT_BGR, CUV_FORMAT_RGBA };
+    CUV_FORMAT_BGR, CUV_FORMAT_RGBA, CUV_FORMAT_P010_10LE, CUV_FORMAT_A420 };
 
   check_sizes (sizes, G_N_ELEMENTS (sizes), formats, G_N_ELEMENTS (formats));
   check_sizes (longest, G_N_ELEMENTS (longest), formats, 1);
@@ -331,7 +365,7 @@ test_bayer (void)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
 
-  for (int i = 0; i < CUV_N_BAYER_FORMATS * CUV_N_PICTURE_FORMATS; i++) {
+  for (int i = 0; i < CUV_N_BAYER_FORMATS * CUV_N_COMMON_FORMATS; i++) {
     int width = i % 50 ? g_rand_int_range (random, 2, 14) : 133;
     int height = g_rand_int_range (random, 2, 12);
     CuvImageDesc from =
@@ -414,6 +448,7 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   g_test_add_func ("/same-size", test_same_size);
   g_test_add_func ("/scaled", test_scaled);
+  g_test_add_func ("/planar-formats", test_planar_formats);
   g_test_add_func ("/scaled-within-a-format", test_scaled_within_a_format);
   g_test_add_func ("/special-sizes", test_special_sizes);
   g_test_add_func ("/bayer", test_bayer);

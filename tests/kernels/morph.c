@@ -19,7 +19,7 @@ static Picture *
 spiky_picture (const CuvImageDesc *desc, GRand *random)
 {
   const CuvSample sample = desc->format->sample;
-  const double grey = sample == CUV_SAMPLE_F32 ? 0 : 1 << (8 * sample - 1);
+  const double grey = sample == CUV_SAMPLE_F32 ? 0 : (picture_white (desc->format) + 1) / 2.0;
   Picture *picture = picture_new_random (desc, g_rand_int (random));
 
   for (int c = 0; c < desc->format->n_components; c++) {
@@ -282,7 +282,7 @@ test_random (void)
 {
   static const int sides[] = { 1, 2, 3, 3, 4, 5, 6, 7, 8, 13, 14, 15, 16, 17, 41, 46, 47, 90, 91,
     178, 254, 255 };
-  const int cases = test_is_emulated () ? 6 * CUV_N_PICTURE_FORMATS : 1000;
+  const int cases = test_is_emulated () ? 6 * CUV_N_COMMON_FORMATS : 1000;
   g_autoptr (GRand) random = g_rand_new_with_seed (4);
 
   if (skip_on_cpu ())
@@ -291,11 +291,11 @@ test_random (void)
   for (int i = 0; i < cases; i++) {
     int width = g_rand_int_range (random, 1, i % 4 ? 200 : 700);
     int height = g_rand_int_range (random, 1, i % 4 == 1 ? 300 : 80);
-    CuvImageDesc desc = cuv_image_desc (i % CUV_N_PICTURE_FORMATS, width, height);
+    CuvImageDesc desc = cuv_image_desc (i % CUV_N_COMMON_FORMATS, width, height);
     g_autoptr (Picture) in = spiky_picture (&desc, random);
     CuvMorphParams p = CUV_MORPH_PARAMS_DEFAULT;
     g_autofree char *mask = NULL;
-    int kind = i / CUV_N_PICTURE_FORMATS % 6;
+    int kind = i / CUV_N_COMMON_FORMATS % 6;
 
     p.operation = g_rand_int_range (random, 0, g_rand_boolean (random) ? 2 : N_OPERATIONS);
     p.shape = kind == 0 ? g_rand_int_range (random, 0, 2) : kind % 3;

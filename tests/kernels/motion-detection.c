@@ -253,7 +253,7 @@ test_draw_every_format (void)
   const Stage from = { 75, 53, .actors = { { 32, 18, 50, 40 } } };
   const Stage to = { 75, 53, .actors = { { 35, 21, 50, 40 } } };
 
-  for (CuvFormatId format = 0; format < CUV_N_PICTURE_FORMATS; format++) {
+  for (CuvFormatId format = 0; format < CUV_N_COMMON_FORMATS; format++) {
     g_autoptr (CuvMotion) motion = motion_after (stage_render (&from, format));
     CuvMotionResult result = run (
         motion, &CUV_MOTION_DEFAULTS, stage_render (&to, format), stage_flow (&from, &to), FALSE);

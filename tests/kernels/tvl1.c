@@ -122,7 +122,8 @@ test_every_format (void)
   g_autoptr (Picture) second = scene_generate (41, 35, 1.5, 0.75);
   g_autoptr (Picture) expected = flow_between (test_stream (), &params, first, second);
 
-  for (int i = 0; i < 2 * CUV_N_PICTURE_FORMATS; i++) {
+  for (int i = 0; i < 2 * (test_is_emulated () ? CUV_N_COMMON_FORMATS : CUV_N_PICTURE_FORMATS);
+       i++) {
     CuvImageDesc desc = cuv_image_desc (i / 2, 41, 35);
 
     desc.color.limited_range = i % 2 && desc.format->sample != CUV_SAMPLE_F32;
@@ -133,7 +134,7 @@ test_every_format (void)
 
     /* Sixteen bits and floats leave no rounding to hide a wrong scale behind. */
     g_assert_cmpfloat (
-        flow_error (flow, expected), <, desc.format->sample == CUV_SAMPLE_U8 ? 0.05 : 0.002);
+        flow_error (flow, expected), <, cuv_format_bits (desc.format, 0) < 16 ? 0.05 : 0.002);
   }
 }
 

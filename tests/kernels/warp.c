@@ -143,9 +143,11 @@ locate (const Case *c, double x, double y)
 static double
 black (const CuvFormat *format, int component)
 {
-  if (format->model == CUV_MODEL_YUV)
-    return component == 0 ? 16 : 128;
-  return component == 3 ? 255 : 0;
+  const double level = (picture_white (format) + picture_unit (format)) / 256.0;
+
+  if (component == 3)
+    return picture_white (format);
+  return format->model != CUV_MODEL_YUV ? 0 : level * (component == 0 ? 16 : 128);
 }
 
 static gboolean
@@ -162,7 +164,7 @@ error_of (const Case *c, const Picture *in, const Picture *out, int skip)
 {
   const CuvImageDesc *from = &in->image.desc, *to = &out->image.desc;
   const CuvFormat *format = to->format;
-  double white = format->sample == CUV_SAMPLE_F32 ? 1 : (1 << 8 * format->sample) - 1, most = 0;
+  double white = picture_white (format), most = 0;
 
   for (int i = 0; i < format->n_components; i++) {
     CuvChannel size = cuv_image_channel (&out->image, i);
@@ -170,12 +172,12 @@ error_of (const Case *c, const Picture *in, const Picture *out, int skip)
 
     for (int y = 0; y < size.height; y += skip) {
       for (int x = 0; x < size.width; x += skip) {
-        CuvPoint p = locate (c, x * sx + (sx > 1 && !to->color.cosited_x) * 0.5,
-            y * sy + (sy > 1 && !to->color.cosited_y) * 0.5);
+        CuvPoint p = locate (c, x * sx + !to->color.cosited_x * (sx - 1) / 2.0,
+            y * sy + !to->color.cosited_y * (sy - 1) / 2.0);
         double expected = black (format, i);
 
-        p = (CuvPoint){ (p.x - (sx > 1 && !from->color.cosited_x) * 0.5) / sx,
-          (p.y - (sy > 1 && !from->color.cosited_y) * 0.5) / sy };
+        p = (CuvPoint){ (p.x - !from->color.cosited_x * (sx - 1) / 2.0) / sx,
+          (p.y - !from->color.cosited_y * (sy - 1) / 2.0) / sy };
         if (c->params.interpolation == CUV_INTERPOLATION_NEAREST &&
             (is_near_tie (p.x) || is_near_tie (p.y)))
           continue;
@@ -193,14 +195,17 @@ error_of (const Case *c, const Picture *in, const Picture *out, int skip)
   return most * 255 / white;
 }
 
-/* Rounding to 8 bits takes half a level. */
+/* Rounding takes half a level of the format's own. */
 static void
 check (const Case *c, const Picture *in, const CuvImageDesc *desc)
 {
   g_autoptr (Picture) out = run (test_stream (), c, in, desc);
   double error = error_of (c, in, out, 1);
+  double rounding = desc->format->sample == CUV_SAMPLE_F32
+      ? 0
+      : 127.5 * picture_unit (desc->format) / picture_white (desc->format);
 
-  if (error > (desc->format->sample == CUV_SAMPLE_U8 ? 0.55 : 0.05))
+  if (error > rounding + 0.05)
     g_error ("%s %dx%d to %dx%d, interpolation %d, border %d: off by %g levels", desc->format->name,
         in->image.desc.width, in->image.desc.height, desc->width, desc->height,
         c->params.interpolation, c->params.border, error);
@@ -313,7 +318,7 @@ test_both_sides_show_picture (void)
 static void
 test_borders_repeat (void)
 {
-  for (int i = 0; i < 9 * CUV_N_PICTURE_FORMATS; i++) {
+  for (int i = 0; i < 9 * CUV_N_COMMON_FORMATS; i++) {
     CuvImageDesc from = cuv_image_desc (i / 9, 13, 10), to = cuv_image_desc (i / 9, 40, 32);
     g_autoptr (Picture) in = picture_new_random (&from, i);
     Case c = case_new (cuv_matrix_scaling (2.875, 2.625, -55, -39));
@@ -382,7 +387,7 @@ test_flow_lens_and_matrix (void)
 
   picture_set (flow, 0, 20, 20, NAN);
   picture_set (flow, 1, 41, 9, -INFINITY);
-  for (int i = 0; i < 12 * CUV_N_PICTURE_FORMATS; i++) {
+  for (int i = 0; i < 12 * CUV_N_COMMON_FORMATS; i++) {
     CuvImageDesc desc = cuv_image_desc (i / 12, 64, 48);
     g_autoptr (Picture) in = picture_new_random (&desc, i);
     CuvLens lens = make_lens (i % 3 == 1 ? CUV_LENS_STANDARD : CUV_LENS_FISHEYE, &desc);

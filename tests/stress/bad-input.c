@@ -7,21 +7,6 @@
 #define COPY "cudadilate kernel-width=1 kernel-height=1"
 #define CONVERT "cuvconvert ! video/x-raw(" CUV_CAPS_FEATURE "),format=%s"
 
-static void
-test_an_interlaced_frame_among_others (void)
-{
-  g_autoptr (GstHarness) h = harness_new ("cuvupload ! cudadilate");
-  GstBuffer *fields = gst_buffer_new_allocate (NULL, 64, NULL);
-
-  gst_harness_set_src_caps_str (
-      h, "video/x-raw,format=GRAY8,width=8,height=8,framerate=1/1,interlace-mode=mixed");
-  gst_buffer_memset (fields, 0, 0, 64);
-  g_assert_cmpint (gst_harness_push (h, gst_buffer_copy (fields)), ==, GST_FLOW_OK);
-  GST_BUFFER_FLAG_SET (fields, GST_VIDEO_BUFFER_FLAG_INTERLACED);
-  g_assert_cmpint (gst_harness_push (h, fields), ==, GST_FLOW_ERROR);
-  harness_assert_error (h, "*interlaced*deinterlace*");
-}
-
 static GstPadProbeReturn
 remove_timestamps (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
 {
@@ -75,7 +60,7 @@ test_interlaced (void)
   g_assert_cmpstr (moved, ==, plain);
   g_assert_cmpstr (mixed, ==, plain);
 
-  /* Its caps say that it takes no fields, so this one has to deinterlace. */
+  /* A deinterlacer that the user has chosen does not leave the work to us. */
   g_autofree char *woven =
       pipeline_output (FIELDS ",interlace-mode=interleaved ! deinterlace ! fakesink name=sink");
   g_autofree char *chosen = pipeline_output (
@@ -316,7 +301,6 @@ int
 main (int argc, char **argv)
 {
   pipeline_tests_init (&argc, &argv);
-  g_test_add_func ("/an-interlaced-frame-among-others", test_an_interlaced_frame_among_others);
   g_test_add_func ("/no-timestamps", test_no_timestamps);
   g_test_add_func ("/interlaced", test_interlaced);
   g_test_add_func ("/crop-meta", test_crop_meta);

@@ -13,18 +13,36 @@ picture_new (const CuvImageDesc *desc)
   return picture;
 }
 
+/* Tests store Bayer in either byte order. */
+guint32
+picture_white (const CuvFormat *format)
+{
+  if (format->sample == CUV_SAMPLE_F32)
+    return 1;
+  return cuv_format_is_picture (format) ? cuv_format_mask (format, 0)
+                                        : (1u << 8 * format->sample) - 1;
+}
+
+guint32
+picture_unit (const CuvFormat *format)
+{
+  return 1u << format->components[0].low_bit;
+}
+
 Picture *
 picture_new_random (const CuvImageDesc *desc, guint32 seed)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (seed);
   Picture *picture = picture_new (desc);
   void *data = picture->image.planes[0].data;
+  const guint32 used_bits =
+      desc->format->sample == CUV_SAMPLE_U16 ? picture_white (desc->format) * 0x10001u : ~0u;
 
   for (gsize i = 0; i < picture->size / 4; i++) {
     if (desc->format->sample == CUV_SAMPLE_F32)
       ((float *) data)[i] = (float) g_rand_double (random);
     else
-      ((guint32 *) data)[i] = g_rand_int (random);
+      ((guint32 *) data)[i] = g_rand_int (random) & used_bits;
   }
   return picture;
 }
@@ -55,12 +73,15 @@ void
 picture_set (Picture *picture, int component, int x, int y, double value)
 {
   void *sample = cuv_channel_at (cuv_image_channel (&picture->image, component), x, y);
-  CuvSample type = picture->image.desc.format->sample;
+  const CuvFormat *format = picture->image.desc.format;
+  const double unit = picture_unit (format);
+  CuvSample type = format->sample;
 
   if (type == CUV_SAMPLE_F32)
     *(float *) sample = (float) value;
   else if (type == CUV_SAMPLE_U16)
-    *(guint16 *) sample = (guint16) lround (CLAMP (value, 0, 65535));
+    *(guint16 *) sample =
+        (guint16) (unit * round (CLAMP (value, 0, picture_white (format)) / unit));
   else
     *(guint8 *) sample = (guint8) lround (CLAMP (value, 0, 255));
 }

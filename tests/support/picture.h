@@ -11,6 +11,10 @@ typedef struct {
   gsize size;
 } Picture;
 
+/* The largest sample as it is stored, and the step from one integer sample to the next. */
+guint32 picture_white (const CuvFormat *format);
+guint32 picture_unit (const CuvFormat *format);
+
 /* All zero. */
 Picture *picture_new (const CuvImageDesc *desc);
 

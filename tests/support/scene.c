@@ -127,7 +127,8 @@ render_pixels (const Picture *rgb, const CuvImageDesc *desc)
   double scale = 1;
 
   if (format->sample == CUV_SAMPLE_U16)
-    scale = desc->color.limited_range ? 256 : 257;
+    scale = desc->color.limited_range ? (picture_white (format) + picture_unit (format)) / 256.0
+                                      : picture_white (format) / 255.0;
   else if (format->sample == CUV_SAMPLE_F32)
     scale = 1.0 / 255;
 

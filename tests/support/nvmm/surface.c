@@ -22,6 +22,8 @@ plane_sizes (int format, gboolean is_record)
   if (is_record ? format == 5 || format == 6 || format == 30 || format == 31
                 : format == 6 || format == 7 || format == 33 || format == 34)
     return "\1\2";
+  if (format == (is_record ? 20 : 29))
+    return "\2\4";
   if (is_record ? format == 0 || format == 3 : format == 2 || format == 4 || format == 31)
     return "\1\1\1";
   if (format == (is_record ? 9 : 10))

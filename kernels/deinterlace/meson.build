@@ -1,0 +1,2 @@
+kernel_sources += files('deinterlace.c')
+kernel_modules += {'deinterlace': files('deinterlace.cu')}

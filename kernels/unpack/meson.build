@@ -1,0 +1,2 @@
+kernel_sources += files('unpack.c')
+kernel_modules += {'unpack': files('unpack.cu')}
