@@ -3,10 +3,10 @@
 
 /* clang-format off */
 #define FORMAT(id, name, model, sample, ...) \
-  [CUV_FORMAT_##id] = { CUV_FORMAT_##id, name, CUV_MODEL_##model, CUV_SAMPLE_##sample, __VA_ARGS__ }
+  [CUV_FORMAT_##id] = { name, CUV_FORMAT_##id, CUV_MODEL_##model, CUV_SAMPLE_##sample, __VA_ARGS__ }
 
 #define MOSAIC(index, name, sample, red_x, red_y, bits, ...) \
-  [CUV_FORMAT_FIRST_BAYER + (index)] = { CUV_FORMAT_FIRST_BAYER + (index), name, CUV_MODEL_BAYER, \
+  [CUV_FORMAT_FIRST_BAYER + (index)] = { name, CUV_FORMAT_FIRST_BAYER + (index), CUV_MODEL_BAYER, \
     CUV_SAMPLE_##sample, 1, 1, { { 0, 0, CUV_SAMPLE_##sample, 0, 0, bits } }, \
     .mosaic = { red_x, red_y }, __VA_ARGS__ }
 #define BAYER(index, suffix, sample, ...) \
@@ -30,7 +30,7 @@
       { 1, CUV_SAMPLE_##sample, 2 * CUV_SAMPLE_##sample, x, y, __VA_ARGS__ } })
 
 #define PACKED(index, name, to, model, sample, ...) \
-  [CUV_FORMAT_FIRST_PACKED + (index)] = { CUV_FORMAT_FIRST_PACKED + (index), name, \
+  [CUV_FORMAT_FIRST_PACKED + (index)] = { name, CUV_FORMAT_FIRST_PACKED + (index), \
     CUV_MODEL_##model, CUV_SAMPLE_##sample, __VA_ARGS__, .unpacked = &formats[CUV_FORMAT_##to] }
 #define FIELD(step, bits, low_bit) { 0, 0, step, 0, 0, bits, low_bit }
 

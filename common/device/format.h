@@ -106,8 +106,8 @@ typedef enum {
 } CuvStorage;
 
 struct _CuvFormat {
-  CuvFormatId id;
   const char *name; /* as in caps */
+  CuvFormatId id;
   CuvModel model;
   CuvSample sample;
   int n_planes;
@@ -118,8 +118,8 @@ struct _CuvFormat {
   CuvMosaic mosaic; /* for Bayer */
 
   /* For the packed formats. */
-  const CuvFormat *unpacked; /* a picture format with the same model and subsampling */
   CuvStorage storage;
+  const CuvFormat *unpacked; /* a picture format with the same model and subsampling */
 };
 
 const CuvFormat *cuv_format_get (CuvFormatId id);

@@ -42,7 +42,7 @@ has_choice (GPtrArray *choices, const char *choice)
 static void
 add_choice (GPtrArray *choices, const char *choice)
 {
-  if (!has_choice (choices, choice))
+  if (!g_ptr_array_find_with_equal_func (choices, choice, g_str_equal, NULL))
     g_ptr_array_add (choices, (gpointer) choice);
 }
 

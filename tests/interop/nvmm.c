@@ -100,8 +100,8 @@ new_picture (CuvFormatId format, guint32 seed)
 static void
 check_input (guint format, gboolean is_block_linear)
 {
-  g_autoptr (GstHarness) h = new_harness ("cudadilate" TO_CUDA, formats[format].format, "");
-  g_autoptr (GstHarness) plain = harness_new ("cudadilate");
+  g_autoptr (GstHarness) h = new_harness ("cudablur" TO_CUDA, formats[format].format, "");
+  g_autoptr (GstHarness) plain = harness_new ("cudablur");
   g_autoptr (GstBufferList) pool = gst_buffer_list_new ();
   const CuvImageDesc desc = cuv_image_desc (formats[format].format, WIDTH, HEIGHT);
   gsize frame_bytes = 0;
@@ -146,8 +146,8 @@ static void
 test_output (void)
 {
   for (guint format = 0; format < G_N_ELEMENTS (formats); format++) {
-    g_autoptr (GstHarness) h = harness_new ("cudaerode name=it" TO_NVMM);
-    g_autoptr (GstHarness) plain = harness_new ("cudaerode");
+    g_autoptr (GstHarness) h = harness_new ("cudablur name=it" TO_NVMM);
+    g_autoptr (GstHarness) plain = harness_new ("cudablur");
     g_autoptr (GstBuffer) kept = NULL;
 
     for (int i = 0; i < 12; i++) {
