@@ -5,7 +5,7 @@
 set -euo pipefail
 [ $# -ge 2 ] || { echo "usage: $0 COUNT VIDEO... [OPTION...]" >&2; exit 2; }
 
-target=3000
+target=6000
 build=${BUILD:-$(dirname "$0")/../build}
 count=$1
 shift

@@ -28,6 +28,7 @@ check_plugin() {
 
   expect "The plugin's file" "$(gst-inspect-1.0 cudavision | awk '/Filename/ { print $2 }')" "$plugin"
   expect 'What it needs of NVIDIA' "$(ldd "$plugin" | grep -E 'lib(cud|nv|npp)')" ''
+  expect 'What it needs of FFmpeg' "$(ldd "$plugin" | grep -E 'lib(av(codec|format|util)|swscale)')" ''
   expect 'Its private library' "$(private_library "$plugin")" "$(echo "$libdir"/gst-cudavision/*)"
   expect "libcuv's" "$(private_library "$libdir/libcuv-1.0.so")" "$(private_library "$plugin")"
   expect "The plugin's libcuv" "$(realpath "$(ldd "$plugin" | awk '/libcuv-1.0/ { print $3 }')")" \

@@ -9,9 +9,11 @@ build=$root/build
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/gst-cudavision
 vivid=$cache/vivid
 
-# Debian's and Ubuntu's names for what the plugin builds and runs with, and for a virtual screen.
-libraries=(libyaml-dev libjpeg-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
-  gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-gl libgl1-mesa-dri)
+# Debian's and Ubuntu's names for what the plugin and cuv-extract build and run with, and for a
+# virtual screen.
+libraries=(libyaml-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
+  gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-gl libgl1-mesa-dri
+  libjpeg-dev libavformat-dev libswscale-dev)
 # shellcheck disable=SC2034
 display_packages=(xvfb xauth libegl-mesa0 libglx-mesa0 libopengl0 libgles2)
 

@@ -4,17 +4,6 @@
 
 #include "tests/fuzz/fuzz.h"
 
-static void
-check_line (const char *line)
-{
-  g_autoptr (GPtrArray) spellings = list_spellings (line);
-
-  g_assert_null (strpbrk (line, "\r\n"));
-  g_assert_cmpstr (spellings->pdata[0], ==, line);
-  for (guint i = 0; i < spellings->len; i++)
-    g_assert_cmpstr (spellings->pdata[i], !=, "");
-}
-
 int
 LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
 {
@@ -28,7 +17,12 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
 
     g_assert_cmpint (line->number, >, last);
     last = line->number;
-    check_line (line->text);
+    g_assert_cmpstr (line->text, !=, "");
+    g_assert_null (strpbrk (line->text, "\r\n"));
+
+    /* A line is the path as written, or a comment. */
+    g_autofree char *path = list_resolve (line->text, ".");
+    g_assert_true (path ? g_str_equal (path, line->text) : strchr (line->text, '#') != NULL);
   }
   return 0;
 }

@@ -4,6 +4,8 @@
 from __future__ import annotations
 
 import os
+import re
+import shlex
 import subprocess
 import tempfile
 import unittest
@@ -14,7 +16,9 @@ import cv2
 import numpy as np
 
 TOOL = os.path.abspath(os.environ["CUV_EXTRACT"])
+MANUAL = Path(__file__).resolve().parents[2] / "docs/extract.md"
 WIDTH, HEIGHT = 96, 64
+FLOW = ("-s=1", "--quality=fast")
 
 
 def position(index: int) -> np.ndarray:
@@ -41,6 +45,36 @@ def write_video(path: str, pictures: Sequence[np.ndarray], codec: str = "mp4v") 
 def write_list(*paths: str) -> str:
     Path("list.txt").write_text("".join(f"{path}\n" for path in paths))
     return "list.txt"
+
+
+def collection(count: int, length: int = 3) -> str:
+    return write_list(*(write_video(f"in/{i}.mp4", frames(length, i)) for i in range(count)))
+
+
+def ffmpeg(line: str) -> str:
+    """Returns the output's name."""
+    words = shlex.split(line)
+    subprocess.run(["ffmpeg", "-nostdin", "-y", "-v", "error", *words], check=True, timeout=120)
+    return words[-1]
+
+
+def encode(path: str, options: str = "", count: int = 12, size: str = "96x64") -> str:
+    """FFmpeg's moving test card, at 25 frames a second."""
+    return ffmpeg(f"-f lavfi -i testsrc2=s={size} -frames:v {count} {options} {path}")
+
+
+def capture(path: str) -> list[np.ndarray]:
+    """The frames as denseflow reads them."""
+    video, pictures = cv2.VideoCapture(path, cv2.CAP_FFMPEG), []
+    while (picture := video.read()[1]) is not None:
+        pictures.append(picture)
+    return pictures
+
+
+def recipe(start: str) -> list[str]:
+    """A command that runs the indented block of the manual which starts so."""
+    (block,) = re.findall(rf"^    ({re.escape(start)}.*(?:\n    .*)*)", MANUAL.read_text(), re.M)
+    return ["bash", "-c", 'export HOME="$PWD" PATH="$0:$PATH"; ' + block, os.path.dirname(TOOL)]
 
 
 def gst_launch(line: str) -> None:
@@ -81,6 +115,14 @@ class Case(unittest.TestCase):
 
     def extract(self, *args: str, status: int = 0) -> str:
         return self.run_command([TOOL, "-o=out", *args], status)
+
+    def assert_frames(self, folder: str, pictures: Sequence[np.ndarray]) -> None:
+        """The files are those that denseflow writes of these, byte for byte."""
+        written = contents(folder)
+        self.assertEqual(list(written), [f"img_{i:05}.jpg" for i in range(len(pictures))])
+        self.assertTrue(pictures)
+        for (name, data), picture in zip(written.items(), pictures):
+            self.assertTrue(data == cv2.imencode(".jpg", picture)[1].tobytes(), name)
 
     def assert_flow(self, flow: np.ndarray, expected: np.ndarray) -> None:
         np.testing.assert_allclose(np.median(flow, axis=(0, 1)), expected, rtol=0, atol=0.25)

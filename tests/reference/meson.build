@@ -7,6 +7,7 @@ reference_tests = [
   'morph',
   'motion',
   'transfer',
+  'videos',
   'warp',
 ]
 
@@ -22,7 +23,7 @@ endforeach
 
 if have_extract
   extract_env = {'CUV_EXTRACT': extract.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'}
-  foreach name : ['extract', 'extract_runs']
+  foreach name : ['extract', 'extract_damage', 'extract_frames', 'extract_runs']
     test('reference-' + name, system_python,
       args: [run_or_skip, files('test_@0@.py'.format(name))], suite: 'reference',
       env: backends['cpu'] + extract_env, depends: [plugin, extract], timeout: 300)

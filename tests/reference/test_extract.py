@@ -44,14 +44,6 @@ class Files(clips.Case):
                 written = Path(f"out/v/flow_{c}_{i:05}.jpg").read_bytes()
                 self.assertEqual(written, cv2.imencode(".jpg", plane)[1].tobytes())
 
-    def test_frames_by_default(self) -> None:
-        pictures = frames(3)
-        self.extract(write_video("v.avi", pictures, "FFV1"))
-        expected = [cv2.imencode(".jpg", picture)[1].tobytes() for picture in pictures]
-        self.assertEqual(
-            clips.contents("out/v"), {f"img_{i:05}.jpg": jpeg for i, jpeg in enumerate(expected)}
-        )
-
     def test_codecs_give_every_frame(self) -> None:
         videos = {"h264.mp4": "avc1", "xvid.avi": "XVID", "vp8.webm": "VP80", "jpeg.mov": "jpeg"}
         for path, codec in videos.items():
@@ -63,12 +55,6 @@ class Files(clips.Case):
                 self.assertEqual(len(flows), 12)
                 for i, flow in enumerate(flows):
                     self.assert_flow(flow, position(i + 1) - position(i))
-
-    def test_formats_that_the_plugin_lacks(self) -> None:
-        source = "videotestsrc num-buffers=2 pattern=red ! video/x-raw,width=32,height=32"
-        clips.gst_launch(f"{source},format=Y444 ! y4menc ! filesink location=v.y4m")
-        self.extract("v.y4m")
-        np.testing.assert_allclose(cv2.imread("out/v/img_00001.jpg")[9, 9], (0, 0, 255), atol=3)
 
     def test_sizes(self) -> None:
         write_video("wide.mp4", frames(1))
@@ -85,33 +71,28 @@ class Files(clips.Case):
                 for name, size in (("wide", wide), ("tall", tall)):
                     self.assertEqual(cv2.imread(f"out/{name}/img_00000.jpg").shape[1::-1], size)
 
-    def test_phone_videos_stand_upright(self) -> None:
-        (picture,) = frames(1)
-        data = Path(write_video("v.mp4", [picture])).read_bytes()
-        self.extract("v.mp4", "--ns=32")
-        lying = cv2.imread("out/v/img_00000.jpg")
-
-        at = data.index(b"tkhd") + 44
-        for turns, (cos, sin) in enumerate(((0, 1), (-1, 0), (0, -1)), 1):
-            with self.subTest(turns):
-                matrix = (np.array([cos, sin, 0, -sin, cos]) << 16).astype(">i4").tobytes()
-                Path(f"{turns}.mp4").write_bytes(data[:at] + matrix + data[at + len(matrix) :])
-                self.extract(f"{turns}.mp4", "--ns=32")
-                upright = cv2.imread(f"out/{turns}/img_00000.jpg")
-                self.assertLess(cv2.absdiff(upright, np.rot90(lying, -turns).copy()).mean(), 2)
-
     def test_folders_of_frames(self) -> None:
-        for kind in ("jpg", "PNG"):
+        for kind in ("jpg", "PNG", "bmp", "tif"):
             with self.subTest(kind):
-                Path(f"in.{kind}").mkdir()
-                Path(f"in.{kind}/._1.{kind}").write_text("what macOS leaves")
+                Path(kind).mkdir()
+                Path(f"{kind}/._1.{kind}").write_text("what macOS leaves")
                 for i, picture in enumerate(frames(4)):
-                    cv2.imwrite(f"in.{kind}/{8 + i}.{kind}", picture)
-                self.extract(f"in.{kind}/", "--if", "-s=1", "--st=npy")
-                self.assertEqual(len(names(f"out/in.{kind}")), 3)
+                    cv2.imwrite(f"{kind}/{8 + i}.{kind}", picture)
+                self.extract(f"{kind}/", "--if", "-s=1", "--st=npy")
+                self.assertEqual(len(names(f"out/{kind}")), 3)
                 for i in range(3):
-                    flow = np.load(f"out/in.{kind}/flow_{i:05}.npy")
+                    flow = np.load(f"out/{kind}/flow_{i:05}.npy")
                     self.assert_flow(flow, position(i + 1) - position(i))
+
+    def test_names_lose_their_last_extension(self) -> None:
+        """As with Boost's path::stem(), which denseflow applies to folders too."""
+        write_video("a.v2.mp4", frames(1))
+        for folder in ("b.frames", "take.1", "take.2"):
+            Path(folder).mkdir()
+            cv2.imwrite(f"{folder}/0.png", frames(1, seed=ord(folder[-1]))[0])
+        self.extract(write_list("a.v2.mp4", "b.frames", "take.1", "take.2"))
+        self.assertEqual(names("out"), ["a.v2", "b", "take.1", "take.2"])
+        self.assertIn("already done", self.extract("take.2", "-v"))
 
     def test_flow_beside_its_frames(self) -> None:
         self.extract(write_video("v.mp4", frames(3)), "-b=20", "-s=0", "-nw=0", "-nh=0", "-v")

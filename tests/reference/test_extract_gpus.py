@@ -21,12 +21,12 @@ class Gpus(clips.Case):
             self.assert_flow(np.load(f"out/{i}/flow_00001.npy"), position(2) - position(1))
 
     def test_no_gpu(self) -> None:
-        write_video("v.mp4", frames(1))
+        write_video("v.mp4", frames(2))
         with mock.patch.dict(os.environ, CUV_STANDIN="none"):
-            self.assertIn("cuv-extract:", self.extract("v.mp4", status=2))
+            self.assertIn("cuv-extract:", self.extract("v.mp4", "-s=1", status=2))
             del os.environ["CUV_BACKEND"]
-            self.assertEqual(self.extract("v.mp4").count("Running on the CPU"), 1)
-        self.assertEqual(clips.names("out/v"), ["img_00000.jpg"])
+            self.assertEqual(self.extract("v.mp4", "-s=1").count("Running on the CPU"), 1)
+        self.assertEqual(clips.names("out/v"), clips.flow_names(1))
 
 
 if __name__ == "__main__":

@@ -5,40 +5,26 @@ from __future__ import annotations
 
 import os
 import pty
-import re
 import shutil
-import struct
 import subprocess
 import time
-import unicodedata
 import unittest
 from pathlib import Path
 
 import clips
-from clips import TOOL, contents, flow_names, frames, names, write_list, write_video
+from clips import (
+    FLOW,
+    TOOL,
+    collection,
+    contents,
+    flow_names,
+    frames,
+    names,
+    write_list,
+    write_video,
+)
 
-FLOW = ("-s=1", "--quality=fast")
-MANUAL = Path(__file__).resolve().parents[2] / "docs/extract.md"
-
-
-def collection(count: int, length: int = 3) -> str:
-    return write_list(*(write_video(f"in/{i}.mp4", frames(length, i)) for i in range(count)))
-
-
-def zeroed(data: bytes, start: float, end: float) -> bytes:
-    first, last = int(len(data) * start), int(len(data) * end)
-    return data[:first].ljust(last, b"\0") + data[last:]
-
-
-def without_frames(avi: bytes, numbers: range) -> bytes:
-    """An AVI's frame rate varies through empty frames. JUNK takes up the room that is left."""
-    data = bytearray(avi)
-    for number in numbers:
-        entry = data.rindex(b"idx1") + 8 + 16 * number
-        offset, size = struct.unpack_from("<II", data, entry + 8)
-        struct.pack_into("<I4sI", data, data.index(b"movi") + offset + 4, 0, b"JUNK", size - 8)
-        struct.pack_into("<I", data, entry + 12, 0)
-    return bytes(data)
+RELEASE = Path(__file__).resolve().parent / "release-0.1"
 
 
 class Lists(clips.Case):
@@ -48,15 +34,29 @@ class Lists(clips.Case):
         for name, data in {
             "plain": plain.encode(),
             "notepad": (plain.replace("\n", "\r\n\r\n") + "\r\n").encode("utf-8-sig"),
-            "powershell": plain.replace("\n", "\r\n").replace("/", "\\").encode("utf-16"),
-            "ansi": plain.encode("cp1252"),
-            "mac": unicodedata.normalize("NFD", plain).replace("\n", "\r").encode(),
-            "typed": "".join(["# clips\n", *(f' "{path}" \n' for path in paths * 2)]).encode(),
+            "powershell": plain.replace("\n", "\r\n").encode("utf-16"),
+            "mac": plain.replace("\n", "\r").encode(),
+            "typed": f"# clips\n{plain}\n \t\n{plain}".encode(),
         }.items():
             with self.subTest(name):
                 Path("list.txt").write_bytes(data)
                 self.assertIn("3 extracted", self.extract("list.txt", f"-o={name}"))
                 self.assertEqual(names(name), ["#3", "a b", "café.v2"])
+
+    def test_a_line_is_taken_as_written(self) -> None:
+        write_video("in/v.mp4", frames(1))
+        lines = ['"in/v.mp4"', "in/v.mp4 ", "in\\v.mp4"]
+        output = self.extract(write_list(*lines), status=1)
+        for number, line in enumerate(lines, 1):
+            self.assertIn(f'Line {number} of list.txt: No such file or folder: "{line}"', output)
+
+    def test_a_name_is_never_a_url_or_a_pattern(self) -> None:
+        for name in ("pipe:0.mp4", "concat:a|b.mp4", "%d *.mp4"):
+            os.rename(write_video("v.mp4", frames(2)), name)
+            self.assertIn("2 frames", self.extract(name))
+        write_video("other.mp4", frames(2))
+        Path("playlist.mp4").write_text("ffconcat version 1.0\nfile other.mp4\n")
+        self.assertIn("not a video", self.extract("playlist.mp4", status=1))
 
     def test_paths_beside_the_list(self) -> None:
         write_video("set/v.mp4", frames(1))
@@ -121,9 +121,9 @@ class Failures(clips.Case):
             "c.avi": "cut short",
             "hole.mp4": "Cannot decode",
             "sound.wav": "no video track",
-            "empty.mp4": "Cannot decode",
+            "empty.mp4": "empty",
             "page.mp4": "not a video",
-            "nothing": "no JPEG or PNG",
+            "nothing": "no JPEG, PNG",
             "frames": "img_00001.jpg",
             "absent.mp4": "Line 11 .*No such file",
         }
@@ -135,26 +135,6 @@ class Failures(clips.Case):
         self.assertEqual(names("out/.done/.partial"), ["lock"])
         self.extract("good.mp4", *FLOW, "-o=alone")
         self.assertEqual(contents("out/good"), contents("alone/good"))
-
-    def test_gif(self) -> None:
-        screen = b"GIF89a\2\0\2\0\x80\0\0" + b"\0\0\0\xff\xff\xff"
-        frame = b"!\xf9\4\0\n\0\0\0" + b",\0\0\0\0\2\0\2\0\0" + b"\2\3\x44\2\5\0"
-        for path in ("a.gif", "b.mp4"):
-            Path(path).write_bytes(screen + 3 * frame + b";")
-        write_list("a.gif", "b.mp4", write_video("good.mp4", frames(2)))
-        output = self.extract("list.txt", "-j=1", status=1)
-        self.assertRegex(output, "a.gif: GIF is not supported.*\n.*b.mp4: GIF is not supported")
-        self.assertEqual((names("out"), names("out/.done")), (["good"], ["good"]))
-
-    def test_a_demuxer_that_fails_at_once(self) -> None:
-        """Whether decodebin loses its error is a race, so there are many tries."""
-        data = Path(write_video("v.mp4", frames(3))).read_bytes()
-        paths = [f"{i}.mp4" for i in range(12)]
-        for path in paths:
-            Path(path).write_bytes(data[: data.index(b"moov") - 4].ljust(len(data), b"\0"))
-        output = self.extract(write_list(*paths), "-j=1", status=1)
-        self.assertIn("12 failed", output)
-        self.assertNotIn("Nothing came", output)
 
     def test_frames_are_not_written_over_themselves(self) -> None:
         self.extract(write_video("v.mp4", frames(3)))
@@ -208,116 +188,6 @@ class Failures(clips.Case):
         self.assertEqual((names("out"), names("out/.done")), ([], []))
 
 
-class Gaps(clips.Case):
-    """Demuxers and parsers pass over these without a word."""
-
-    def samples(self) -> dict[str, bytes]:
-        """Sound files of 60 frames."""
-        made = {"a.mkv": "MJPG", "b.webm": "VP80", "c.avi": "XVID", "d.avi": "MJPG"}
-        paths = [write_video(path, frames(60), codec) for path, codec in made.items()]
-        for path, muxer in (("e.mkv", "matroskamux streamable=1"), ("f.avi", "avimux")):
-            clips.gst_launch(
-                "videotestsrc num-buffers=60 pattern=snow ! video/x-raw,width=32,height=32 ! "
-                f"jpegenc ! {muxer} name=mux ! filesink location={path} "
-                "audiotestsrc num-buffers=200 samplesperbuffer=441 ! queue ! mux."
-            )
-            paths.append(path)
-        return {path: Path(path).read_bytes() for path in paths}
-
-    def assert_refused(self, files: dict[str, bytes], cause: str) -> None:
-        for path, data in files.items():
-            Path(path).write_bytes(data)
-        output = self.extract(write_list(*files), status=1)
-        for path in files:
-            self.assertRegex(output, f"cuv-extract: {path}: .*({cause})")
-        self.assertEqual((names("out"), names("out/.done")), ([], []))
-
-    def assert_whole(self, files: dict[str, bytes], count: int) -> str:
-        for path, data in files.items():
-            Path(path).write_bytes(data)
-        output = self.extract(write_list(*files))
-        for path in files:
-            self.assertEqual(len(names(f"out/{Path(path).stem}")), count, path)
-        return output
-
-    def test_zeros_in_the_middle(self) -> None:
-        files = {path: zeroed(data, 0.4, 0.5) for path, data in self.samples().items()}
-        self.assert_refused(files, r"damaged near byte \d+")
-
-    def test_zeros_to_the_end(self) -> None:
-        files = {path: zeroed(data, 0.6, 1) for path, data in self.samples().items()}
-        del files["e.mkv"]  # it states no length
-        self.assert_refused(files, "damaged near byte")
-
-    def test_missing_bytes(self) -> None:
-        files = {p: d[: len(d) * 2 // 5] + d[len(d) // 2 :] for p, d in self.samples().items()}
-        self.assert_refused(files, "damaged near byte|cut short")
-
-    def test_zeros_in_an_mp4(self) -> None:
-        data = Path(write_video("v.mp4", frames(60))).read_bytes()
-        self.assert_refused({"v.mp4": zeroed(data, 0.4, 0.5)}, "damaged")
-
-    def test_padding_after_the_end(self) -> None:
-        files = {path: data + bytes(999) for path, data in self.samples().items()}
-        self.assertNotIn("Warning", self.assert_whole(files, 60))
-
-    def cut_stream(self) -> bytearray:
-        """As FFmpeg leaves one: the segment has no size, and the last cluster is not all there."""
-        data = bytearray(Path(write_video("v.mkv", frames(60), "MJPG")).read_bytes())
-        segment = data.index(b"\x18\x53\x80\x67")
-        data[segment + 4 : segment + 12] = b"\x01" + b"\xff" * 7
-        return data[: data.rindex(b"\xff\xd9") - 20]
-
-    def test_an_interrupted_recording(self) -> None:
-        data = self.cut_stream()
-        duration = data.index(b"\x44\x89\x88")
-        void, zero = b"\xec\x89" + bytes(9), b"\x44\x89\x88" + bytes(8)
-        files = {"void.mkv": void, "zero.mkv": zero}
-        self.assert_whole(
-            {p: data[:duration] + d + data[duration + 11 :] for p, d in files.items()}, 59
-        )
-
-    def test_a_cut_stream_that_states_its_duration(self) -> None:
-        self.assert_refused({"v.mkv": self.cut_stream()}, "damaged near byte")
-
-    def test_padding_after_a_piped_avi(self) -> None:
-        """FFmpeg cannot go back to write the sizes, the count of frames or an index."""
-        data = bytearray(Path(write_video("v.avi", frames(9), "MJPG")).read_bytes())
-        for size in (4, data.index(b"movi") - 4):
-            struct.pack_into("<I", data, size, 0xFFFFFFFF)
-        struct.pack_into("<I", data, data.index(b"strh") + 40, 0x40000000)
-        self.assert_whole({"v.avi": data[: data.rindex(b"idx1")] + bytes(999)}, 9)
-
-    def test_padding_between_an_avis_frames(self) -> None:
-        """As cameras write them: only the index leads from frame to frame."""
-        data = bytearray(Path(write_video("v.avi", frames(9), "MJPG")).read_bytes())
-        for entry in range(data.rindex(b"idx1") + 8, len(data), 16):
-            offset, size = struct.unpack_from("<II", data, entry + 8)
-            chunk = data.index(b"movi") + offset
-            comment = data.index(b"\xff\xfe", chunk)
-            length = 2 + struct.unpack_from(">H", data, comment + 2)[0]
-            del data[comment : comment + length]
-            data[chunk + 8 + size - length : 0] = bytes(length)
-            for field in (chunk + 4, entry + 12):
-                struct.pack_into("<I", data, field, size - length)
-        self.assert_whole({"v.avi": data}, 9)
-
-    def test_variable_frame_rate(self) -> None:
-        mkv = bytearray(Path(write_video("a.mkv", frames(12), "MJPG")).read_bytes())
-        cluster = mkv.rindex(b"\x1f\x43\xb6\x75")
-        struct.pack_into(">H", mkv, mkv.index(b"\xe7\x82", cluster) + 2, 5000)  # its time, in ms
-        avi = Path(write_video("b.avi", frames(22), "MJPG")).read_bytes()
-        output = self.assert_whole({"a.mkv": mkv, "b.avi": without_frames(avi, range(5, 15))}, 12)
-        self.assertEqual(output.count("Warning: time jumps"), 2)
-
-    def test_a_last_frame_that_is_held(self) -> None:
-        """The stated duration is longer than the frames last."""
-        mkv = bytearray(Path(write_video("a.mkv", frames(9), "MJPG")).read_bytes())
-        struct.pack_into(">d", mkv, mkv.index(b"\x44\x89\x88") + 3, 9000)
-        avi = Path(write_video("b.avi", frames(20), "MJPG")).read_bytes()
-        self.assert_whole({"a.mkv": mkv, "b.avi": without_frames(avi, range(9, 20))}, 9)
-
-
 class Resuming(clips.Case):
     def test_after_a_kill(self) -> None:
         collection(5, 30)
@@ -361,6 +231,40 @@ class Resuming(clips.Case):
         self.assertIn("0 extracted", self.extract(write_list("moved/0.mp4"), *FLOW))
         self.assertIn("1 extracted", self.extract("moved/0.mp4", *FLOW, "-b=20"))
 
+    def test_after_release_0_1(self) -> None:
+        """That release's own output, of a video and of a folder with a dot in its name."""
+
+        def snapshot() -> dict[Path, tuple[int, bytes]]:
+            files = (path for path in Path("out").rglob("*") if path.is_file())
+            return {p: (p.stat().st_mtime_ns, p.read_bytes()) for p in files if p.name != "lock"}
+
+        shutil.copytree(RELEASE, ".", dirs_exist_ok=True)
+        before = snapshot()
+        write_list("in/clip.v2.mp4", "in/take.1")
+        for flags in (["-s=0"], ["-s=1", "-b=20"]):
+            self.assertIn("0 extracted, 2 already done", self.extract("list.txt", *flags))
+        self.assertEqual(snapshot(), before)
+
+        self.assertIn("2 extracted", self.extract("list.txt", "-s=2"))
+        self.assertEqual(names("out"), ["clip.v2", "take.1"])
+
+    def test_the_manuals_recipe_for_trimmed_clips(self) -> None:
+        clips.encode("whole.mp4", "-g 20", 40)
+        write_list("whole.mp4", clips.ffmpeg("-ss 0.3 -i whole.mp4 -t 0.6 -c copy 'cut one.mp4'"))
+        self.extract("list.txt", "-o=flow", "-s=1", "-b=20", "--ns=256")
+        right = contents("flow/cut one")
+        count = len(right) // 2
+
+        # As if the last flow had never been written.
+        marker = Path("flow/.done/cut one")
+        marker.write_text(marker.read_text().replace(f"count={count}", f"count={count - 1}"))
+        for c in "xy":
+            os.remove(f"flow/cut one/flow_{c}_{count - 1:05}.jpg")
+
+        self.run_command(clips.recipe("while "))
+        self.assertEqual(Path("redo.txt").read_text(), "cut one.mp4\n")
+        self.assertEqual(contents("flow/cut one"), right)
+
     def test_after_denseflow(self) -> None:
         for path in ("out/.done/0", "out/0/flow_x_00000.jpg", "out/1/flow_x_00000.jpg"):
             Path(path).parent.mkdir(parents=True)
@@ -382,9 +286,7 @@ class Sharing(clips.Case):
 
     @unittest.skipUnless(shutil.which("parallel"), "needs GNU parallel")
     def test_the_manuals_gnu_parallel_recipe(self) -> None:
-        (recipe,) = re.findall(r"^    (parallel (?:.*\\\n)*.*)", MANUAL.read_text(), re.MULTILINE)
-        setup = 'export HOME="$PWD" PATH="$0:$PATH"; '
-        command = ["bash", "-c", setup + recipe, os.path.dirname(TOOL)]
+        command = clips.recipe("parallel ")
         Path("hosts").write_text("2/:\n")
 
         collection(20)

@@ -2,24 +2,29 @@
 #include "tools/extract/chain.h"
 
 #include <gst/app/gstappsink.h>
+#include <gst/video/video.h>
 
 #include "tools/extract/pipeline.h"
 
-#define ON_GPU "video/x-raw(memory:CUDAMemory)"
+#define SINK "appsink sync=false async=false enable-last-sample=false"
+
+/* GStreamer's numbers for the range, followed by an unknown matrix, transfer and primaries. */
+#define FULL_RANGE "1:0:0:0"
+#define LIMITED_RANGE "2:0:0:0"
 
 struct Chain {
   const Options *options;
-  const Gpu *gpu;
+  int gpu;
 
-  char *description;
+  int width, height;
   GstElement *pipeline;
   GstPad *input;
   GstElement *sinks[2];
-  GstCaps *caps; /* the last that were sent */
+  Picture format; /* of the last caps that were sent; it has no pixels */
 };
 
 Chain *
-chain_new (const Options *options, const Gpu *gpu)
+chain_new (const Options *options, int gpu)
 {
   Chain *self = g_new0 (Chain, 1);
 
@@ -31,57 +36,31 @@ chain_new (const Options *options, const Gpu *gpu)
 int
 chain_count_series (const Chain *self)
 {
-  return self->options->step && self->options->type == SAVE_JPG ? 2 : 1;
+  return self->options->type == SAVE_JPG ? 2 : 1;
 }
 
-static void
-describe_picture (const Chain *self, GString *line, GstCaps *caps, int quarter_turns)
+static char *
+describe (const Chain *self)
 {
-  const GstStructure *s = gst_caps_get_structure (caps, 0);
-  const gboolean sideways = quarter_turns % 2;
-  int width = 1, height = 1;
+  const Options *options = self->options;
+  GString *line = g_string_new (NULL);
 
-  gst_structure_get_int (s, sideways ? "height" : "width", &width);
-  gst_structure_get_int (s, sideways ? "width" : "height", &height);
-  options_resize (self->options, &width, &height);
-
-  g_string_append_printf (line,
-      "cuvupload name=input cuda-device-id=%d ! cuvconvert ! " ON_GPU
-      ",format=%s,width=%d,height=%d",
-      self->gpu->id, self->options->step ? "GRAY8" : "RGB", sideways ? height : width,
-      sideways ? width : height);
-
-  if (quarter_turns) {
-    int cos = sideways ? 0 : -1, sin = sideways ? 2 - quarter_turns : 0;
-
-    g_string_append_printf (line,
-        " ! cudawarp interpolation=nearest matrix=\"<%d,%d,%d,%d,%d,%d,0,0,1>\" ! " ON_GPU
-        ",width=%d,height=%d",
-        cos, -sin, quarter_turns == 3 ? 0 : width - 1, sin, cos,
-        quarter_turns == 1 ? 0 : height - 1, width, height);
-  }
-}
-
-static void
-describe_output (const Options *options, GString *line)
-{
-  if (options->step == 0) {
-    g_string_append (line, " ! cuvdownload ! " PIPELINE_SINK " name=sink0");
-    return;
-  }
-
-  g_string_append_printf (line, " ! cudaflowtvl1 quality=%s direction=%s", options->quality,
+  g_string_printf (line,
+      "cuvupload name=input cuda-device-id=%d ! cuvconvert ! video/x-raw(memory:CUDAMemory),"
+      "width=%d,height=%d,format=GRAY8,colorimetry=" FULL_RANGE " ! "
+      "cudaflowtvl1 quality=%s direction=%s ! ",
+      self->gpu, self->width, self->height, options->quality,
       options->step > 0 ? "forward" : "backward");
-  if (options->type != SAVE_JPG) {
-    g_string_append (line, " ! cudaflowenc ! " PIPELINE_SINK " name=sink0");
-    return;
-  }
 
-  g_string_append (line, " ! tee name=flow");
-  for (int i = 0; i < 2; i++)
+  if (options->type == SAVE_JPG)
     g_string_append_printf (line,
-        " flow. ! cudaflowview mode=flow-%c bound=%d ! cuvdownload ! " PIPELINE_SINK " name=sink%d",
-        "xy"[i], options -> bound, i);
+        "tee name=flow "
+        "flow. ! cudaflowview mode=flow-x bound=%d ! cuvdownload ! " SINK " name=sink0 "
+        "flow. ! cudaflowview mode=flow-y bound=%d ! cuvdownload ! " SINK " name=sink1",
+        options->bound, options->bound);
+  else
+    g_string_append (line, "cudaflowenc ! " SINK " name=sink0");
+  return g_string_free (line, FALSE);
 }
 
 static void
@@ -91,8 +70,7 @@ tear_down (Chain *self)
   g_clear_pointer (&self->sinks[0], gst_object_unref);
   g_clear_pointer (&self->sinks[1], gst_object_unref);
   g_clear_pointer (&self->pipeline, pipeline_free);
-  g_clear_pointer (&self->caps, gst_caps_unref);
-  g_clear_pointer (&self->description, g_free);
+  self->format = (Picture){ 0 };
 }
 
 static void
@@ -102,54 +80,68 @@ start_stream (Chain *self)
 }
 
 gboolean
-chain_configure (Chain *self, GstCaps *caps, int quarter_turns, GError **error)
+chain_configure (Chain *self, int width, int height, GError **error)
 {
-  g_autoptr (GString) line = g_string_new (NULL);
-
-  describe_picture (self, line, caps, quarter_turns);
-  describe_output (self->options, line);
-  if (g_strcmp0 (line->str, self->description) == 0)
+  if (self->input && width == self->width && height == self->height)
     return TRUE;
 
   tear_down (self);
-  if (!(self->pipeline = pipeline_new (line->str, error)) || !pipeline_play (self->pipeline, error))
+  self->width = width;
+  self->height = height;
+
+  g_autofree char *description = describe (self);
+  if (!(self->pipeline = pipeline_new (description, error)) ||
+      !pipeline_play (self->pipeline, error))
     return FALSE;
 
-  g_autoptr (GstElement) upload = gst_bin_get_by_name (GST_BIN (self->pipeline), "input");
-  self->input = gst_element_get_static_pad (upload, "sink");
+  g_autoptr (GstElement) input = gst_bin_get_by_name (GST_BIN (self->pipeline), "input");
+  self->input = gst_element_get_static_pad (input, "sink");
   self->sinks[0] = gst_bin_get_by_name (GST_BIN (self->pipeline), "sink0");
   self->sinks[1] = gst_bin_get_by_name (GST_BIN (self->pipeline), "sink1");
-  self->description = g_strdup (line->str);
   start_stream (self);
   return TRUE;
 }
 
 static gboolean
-send_caps (Chain *self, GstCaps *caps)
+send_caps (Chain *self, const Picture *picture)
 {
   GstSegment segment;
 
-  if (self->caps && gst_caps_is_equal (caps, self->caps))
+  if (picture->width == self->format.width && picture->height == self->format.height &&
+      picture->is_limited == self->format.is_limited)
     return TRUE;
 
-  gst_caps_replace (&self->caps, caps);
+  self->format = (Picture){ picture->width, picture->height, 1, picture->is_limited };
 
-  /* The filters refuse fields. Take an interlaced frame for one picture. */
-  g_autoptr (GstCaps) progressive = gst_caps_copy (caps);
-  gst_structure_remove_fields (
-      gst_caps_get_structure (progressive, 0), "interlace-mode", "field-order", NULL);
+  g_autoptr (GstCaps) caps =
+      gst_caps_new_simple ("video/x-raw", "format", G_TYPE_STRING, "GRAY8", "width", G_TYPE_INT,
+          picture->width, "height", G_TYPE_INT, picture->height, "framerate", GST_TYPE_FRACTION, 0,
+          1, "colorimetry", G_TYPE_STRING, picture->is_limited ? LIMITED_RANGE : FULL_RANGE, NULL);
 
   gst_segment_init (&segment, GST_FORMAT_TIME);
-  return gst_pad_send_event (self->input, gst_event_new_caps (progressive)) &&
+  return gst_pad_send_event (self->input, gst_event_new_caps (caps)) &&
       gst_pad_send_event (self->input, gst_event_new_segment (&segment));
+}
+
+static GstBuffer *
+wrap (const Picture *picture)
+{
+  gsize size = g_bytes_get_size (picture->owner);
+  GstBuffer *buffer = gst_buffer_new_wrapped_full (GST_MEMORY_FLAG_READONLY, picture->data, size, 0,
+      size, g_bytes_ref (picture->owner), (GDestroyNotify) g_bytes_unref);
+
+  gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_FORMAT_GRAY8,
+      picture->width, picture->height, 1, (gsize[GST_VIDEO_MAX_PLANES]){ 0 },
+      (int[GST_VIDEO_MAX_PLANES]){ picture->stride });
+  return buffer;
 }
 
 /* With no @outputs, drops any that there are. */
 static gboolean
-run (Chain *self, GstSample *frame, GQueue *outputs, GError **error)
+run (Chain *self, const Picture *picture, GQueue *outputs, GError **error)
 {
-  gboolean ok = send_caps (self, gst_sample_get_caps (frame)) &&
-      gst_pad_chain (self->input, gst_buffer_ref (gst_sample_get_buffer (frame))) == GST_FLOW_OK;
+  gboolean ok =
+      send_caps (self, picture) && gst_pad_chain (self->input, wrap (picture)) == GST_FLOW_OK;
 
   for (int i = 0; ok && i < chain_count_series (self); i++) {
     g_autoptr (GstSample) sample = gst_app_sink_try_pull_sample (GST_APP_SINK (self->sinks[i]), 0);
@@ -166,16 +158,16 @@ run (Chain *self, GstSample *frame, GQueue *outputs, GError **error)
 }
 
 gboolean
-chain_restart (Chain *self, GstSample *frame, GError **error)
+chain_restart (Chain *self, const Picture *picture, GError **error)
 {
   start_stream (self);
-  return run (self, frame, NULL, error);
+  return run (self, picture, NULL, error);
 }
 
 gboolean
-chain_push (Chain *self, GstSample *frame, GQueue *outputs, GError **error)
+chain_push (Chain *self, const Picture *picture, GQueue *outputs, GError **error)
 {
-  return run (self, frame, outputs, error);
+  return run (self, picture, outputs, error);
 }
 
 void

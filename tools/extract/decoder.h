@@ -1,31 +1,23 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The frames of one video after another, decoded ahead in another thread.
- *
- * Setting NVDEC up takes as long as a short video does, and holds up the other jobs meanwhile. So
- * the decoding element stays from video to video, for as long as they are alike. */
+/* The frames of a video file: those that cv::VideoCapture gives, before it converts them. */
 #pragma once
 
-#include "tools/extract/gpus.h"
-#include "tools/extract/video.h"
+#include "tools/extract/libav.h"
+#include "tools/extract/picture.h"
 
 typedef struct Decoder Decoder;
 
-Decoder *decoder_new (const Gpu *gpu);
+/* @damage is for NOTE_DAMAGE(), and must outlive the decoder. One thread is the caller's own. */
+Decoder *decoder_open (const char *path, int threads, GError **damage, GError **error);
 
-/* @files are the video's. Call decoder_close() even if this fails. */
-gboolean decoder_open (
-    Decoder *decoder, const Video *video, GPtrArray *files, gboolean may_use_nvdec, GError **error);
+/* NULL at the end, or with @error. */
+AVFrame *decoder_next (Decoder *decoder, GError **error);
 
-/* NULL at the end. It is an error if frames are damaged or missing, or there are none. */
-GstSample *decoder_next (Decoder *decoder, GError **error);
-
-/* Clockwise, to stand the picture upright. Known from the first frame on. */
-int decoder_quarter_turns (Decoder *decoder);
+Orientation decoder_orientation (const Decoder *decoder);
 
 /* How much of the video has been read, from 0 to 1. */
-double decoder_fraction (Decoder *decoder);
+double decoder_fraction (const Decoder *decoder);
 
-gboolean decoder_is_nvdec (Decoder *decoder);
-
-void decoder_close (Decoder *decoder);
 void decoder_free (Decoder *decoder);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Decoder, decoder_free)

@@ -1,12 +1,27 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Failures inside decodebin that it does not report. */
+/* The packets of a file's first video track.
+ *
+ * libavformat takes a cut for the video's end, and skips a gap. This notes both as damage. */
 #pragma once
 
-#include <gst/gst.h>
+#include "tools/extract/libav.h"
 
-/* Has @decodebin post an error for an MP4's zeroed frames. Call it before that starts. */
-void demuxer_watch (GstElement *decodebin);
+typedef struct Demuxer Demuxer;
 
-/* Whether a demuxer anywhere in @bin has stopped without giving a stream. decodebin drops the
- * errors of an element that it is still plugging in, and then waits for ever. */
-gboolean demuxer_has_quit (GstElement *bin);
+/* @damage is for NOTE_DAMAGE(), and must outlive the demuxer. */
+Demuxer *demuxer_open (const char *path, GError **damage, GError **error);
+
+const AVStream *demuxer_stream (const Demuxer *demuxer);
+
+/* Whether the file lists each frame with its duration, so that none can be lost unnoticed. */
+gboolean demuxer_lists_durations (const Demuxer *demuxer);
+
+/* FALSE at the end, and with @error if the disk fails. */
+gboolean demuxer_read (Demuxer *demuxer, AVPacket *packet, GError **error);
+
+/* How much of the file has been read, from 0 to 1. */
+double demuxer_fraction (const Demuxer *demuxer);
+
+void demuxer_free (Demuxer *demuxer);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Demuxer, demuxer_free)

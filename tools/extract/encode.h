@@ -6,5 +6,5 @@
 
 #include "tools/extract/options.h"
 
-/* @sample is GRAY8 or RGB for SAVE_JPG, and otherwise from cudaflowenc. */
+/* @sample is GRAY8 for SAVE_JPG, and otherwise from cudaflowenc. */
 GBytes *encode (GstSample *sample, SaveType type, GError **error);

@@ -13,3 +13,7 @@ typedef enum {
 /* Sets @error from a format and its arguments, and is FALSE. */
 #define FAIL(error, ...) \
   (g_set_error (error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED, __VA_ARGS__), FALSE)
+
+/* Damage does not stop the reading. @damage keeps the first, for its owner to judge. */
+#define NOTE_DAMAGE(damage, ...) \
+  g_set_error (*(damage) ? NULL : (damage), EXTRACT_ERROR, EXTRACT_ERROR_FAILED, __VA_ARGS__)

@@ -14,18 +14,18 @@ add_gpu (GArray *gpus, int id, GError **error)
     return FAIL (
         error, "GStreamer cannot find the cudavision plugin. Add its folder to GST_PLUGIN_PATH");
 
-  gboolean ok = pipeline_play (pipeline, error);
-  if (ok)
-    g_array_append_val (
-        gpus, ((Gpu){ id, gst_element_get_context (pipeline, "gst.cuda.context") }));
-  pipeline_free (pipeline);
-  return ok;
+  if (!pipeline_play (pipeline, error)) {
+    pipeline_free (pipeline);
+    return FALSE;
+  }
+  g_array_append_val (gpus, ((Gpu){ id, pipeline }));
+  return TRUE;
 }
 
 static void
 clear_gpu (gpointer gpu)
 {
-  g_clear_pointer (&((Gpu *) gpu)->context, gst_context_unref);
+  pipeline_free (((Gpu *) gpu)->probe);
 }
 
 GArray *

@@ -6,7 +6,7 @@
 
 typedef struct {
   int id; /* for cuda-device-id */
-  GstContext *context; /* has nvcodec's decoders share the plugin's memory; may be NULL */
+  GstElement *probe; /* keeps the device open, with its kernels loaded, between the jobs' uses */
 } Gpu;
 
 /* An array of one to @most Gpus. Where there is none, it is the CPU, and @fallback says why. */

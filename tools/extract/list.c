@@ -6,7 +6,6 @@
 #include "tools/extract/error.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"
-#define NO_BREAK_SPACE "\xc2\xa0"
 
 /* Windows PowerShell's `>` writes UTF-16. Other bytes stay, as names need not be UTF-8. */
 static char *
@@ -32,24 +31,10 @@ clear_line (gpointer line)
   g_free (((ListLine *) line)->text);
 }
 
-static gsize
-blank_length (const char *text)
+static const char *
+skip_blanks (const char *text)
 {
-  return g_ascii_isspace (*text) ? 1 : strncmp (text, NO_BREAK_SPACE, 2) == 0 ? 2 : 0;
-}
-
-static char *
-trim (const char *text)
-{
-  while (blank_length (text))
-    text += blank_length (text);
-
-  const char *end = text;
-  for (const char *at = text; *at; at += MAX (blank_length (at), 1)) {
-    if (!blank_length (at))
-      end = at + 1;
-  }
-  return g_strndup (text, end - text);
+  return text + strspn (text, " \t\f\v");
 }
 
 GArray *
@@ -71,9 +56,8 @@ list_parse (const char *data, gsize size, GError **error)
 
     gsize length = strcspn (at, "\r\n");
     ListLine line = { number, g_strndup (at, length) };
-    g_autofree char *trimmed = trim (line.text);
 
-    if (*trimmed)
+    if (*skip_blanks (line.text))
       g_array_append_val (lines, line);
     else
       g_free (line.text);
@@ -85,80 +69,16 @@ list_parse (const char *data, gsize size, GError **error)
   return lines;
 }
 
-static char *
-unquote (const char *text)
-{
-  gsize length = strlen (text);
-
-  if (length > 2 && strchr ("\"'", text[0]) && text[length - 1] == text[0])
-    return g_strndup (text + 1, length - 2);
-  return NULL;
-}
-
-static char *
-from_windows_1252 (const char *text)
-{
-  if (g_utf8_validate (text, -1, NULL))
-    return NULL;
-  return g_convert (text, -1, "UTF-8", "WINDOWS-1252", NULL, NULL, NULL);
-}
-
-static char *
-with_slashes (const char *text)
-{
-  return g_strdelimit (g_strdup (text), "\\", '/');
-}
-
-static char *
-composed (const char *text)
-{
-  return g_utf8_validate (text, -1, NULL) ? g_utf8_normalize (text, -1, G_NORMALIZE_NFC) : NULL;
-}
-
-/* As macOS spells accents. */
-static char *
-decomposed (const char *text)
-{
-  return g_utf8_validate (text, -1, NULL) ? g_utf8_normalize (text, -1, G_NORMALIZE_NFD) : NULL;
-}
-
-GPtrArray *
-list_spellings (const char *line)
-{
-  static char *(*const changes[]) (
-      const char *) = { from_windows_1252, trim, unquote, with_slashes, composed, decomposed };
-  GPtrArray *spellings = g_ptr_array_new_with_free_func (g_free);
-
-  g_ptr_array_add (spellings, g_strdup (line));
-  for (guint i = 0; i < G_N_ELEMENTS (changes) && strlen (line) < PATH_MAX; i++) {
-    g_autofree char *changed = changes[i](line);
-
-    if (changed && *changed && !g_str_equal (changed, line)) {
-      line = changed;
-      g_ptr_array_add (spellings, g_steal_pointer (&changed));
-    }
-  }
-  return spellings;
-}
-
 char *
 list_resolve (const char *line, const char *list_folder)
 {
-  g_autoptr (GPtrArray) spellings = list_spellings (line);
+  if (g_file_test (line, G_FILE_TEST_EXISTS))
+    return g_strdup (line);
 
-  for (int beside_list = 0; beside_list < 2; beside_list++) {
-    for (guint i = 0; i < spellings->len; i++) {
-      const char *spelling = spellings->pdata[i];
-      g_autofree char *path = beside_list && !g_path_is_absolute (spelling)
-          ? g_build_filename (list_folder, spelling, NULL)
-          : g_strdup (spelling);
-
-      if (g_file_test (path, G_FILE_TEST_EXISTS))
-        return g_steal_pointer (&path);
-    }
-  }
+  g_autofree char *beside = g_build_filename (list_folder, line, NULL);
+  if (!g_path_is_absolute (line) && g_file_test (beside, G_FILE_TEST_EXISTS))
+    return g_steal_pointer (&beside);
 
   /* A name may start with # too, so a comment is known only once there is no such file. */
-  g_autofree char *trimmed = trim (line);
-  return *trimmed == '#' ? NULL : g_steal_pointer (&trimmed);
+  return *skip_blanks (line) == '#' ? NULL : g_strdup (line);
 }

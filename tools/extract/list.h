@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Lists of paths, one to a line, however an editor or a shell has saved them. */
+/* Lists of paths, one to a line, with any system's line ends, in UTF-8 or UTF-16. */
 #pragma once
 
 #include <glib.h>
@@ -12,9 +12,6 @@ typedef struct {
 /* An array of ListLine: the lines that are not blank. */
 GArray *list_parse (const char *data, gsize size, GError **error);
 
-/* The paths that @line may mean, the most literal first. */
-GPtrArray *list_spellings (const char *line);
-
-/* The first spelling of @line that exists, from the current folder or else from @list_folder.
- * If there is none: the line itself, or NULL for a comment. */
+/* @line as it is written, from the current folder or else from @list_folder. If there is no such
+ * file: the line itself, or NULL for a comment. */
 char *list_resolve (const char *line, const char *list_folder);

@@ -5,10 +5,13 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "tools/extract/nvdec.h"
+#include "tools/extract/gpus.h"
+#include "tools/extract/libav.h"
 #include "tools/extract/worker.h"
 
-#define MAX_JOBS_PER_GPU 12
+#define MAX_JOBS_PER_GPU 16
+#define MAX_JOBS_FOR_FRAMES 64
+#define MAX_THREADS_PER_JOB 8
 
 enum {
   EXIT_DONE,
@@ -34,38 +37,21 @@ count_cores (void)
                                                       : (int) g_get_num_processors ();
 }
 
-static guint64
-count_bytes (const GPtrArray *videos)
-{
-  guint64 bytes = 0;
-
-  for (guint i = 0; i < videos->len; i++)
-    bytes += ((const Video *) videos->pdata[i])->bytes;
-  return bytes;
-}
-
+/* @gpus is NULL for a step of 0, which is all the CPU's work. */
 static int
-extract_all (const Options *options, const GPtrArray *videos)
+extract_all (const Options *options, const GPtrArray *videos, const GArray *gpus)
 {
-  g_autoptr (GError) error = NULL, fallback = NULL;
-  int most = MIN (options->jobs ?: G_MAXINT, (int) videos->len);
-  g_autoptr (GArray) gpus = gpus_find (most, &fallback, &error);
-
-  if (!gpus)
-    return cannot_start (error);
-  if (fallback)
-    fprintf (
-        stderr, "cuv-extract: Running on the CPU, which is much slower. %s.\n", fallback->message);
-  nvdec_rank (count_bytes (videos));
-
-  /* A job keeps one core busy with JPEG, and needs part of another to decode. */
-  int n_gpus = (int) gpus->len;
-  int jobs = options->jobs ?: n_gpus * CLAMP (count_cores () * 3 / 4 / n_gpus, 1, MAX_JOBS_PER_GPU);
+  /* A job keeps one core busy with decoding and JPEG. The cores that are left help to decode. */
+  int cores = count_cores (), n_gpus = gpus ? (int) gpus->len : 1;
+  int each = CLAMP (cores / n_gpus, 1, gpus ? MAX_JOBS_PER_GPU : MAX_JOBS_FOR_FRAMES);
+  int jobs = MIN (options->jobs ?: n_gpus * each, (int) videos->len);
   g_autoptr (GPtrArray) workers = g_ptr_array_new ();
-  Run run = { options, videos, progress_new (options, (int) videos->len) };
+  Run run = { options, videos, progress_new (options, (int) videos->len),
+    CLAMP (cores / MAX (jobs, 1), 1, MAX_THREADS_PER_JOB) };
 
-  for (int i = 0; i < MIN (jobs, most); i++)
-    g_ptr_array_add (workers, worker_start (&run, &g_array_index (gpus, Gpu, i % n_gpus)));
+  for (int i = 0; i < jobs; i++)
+    g_ptr_array_add (
+        workers, worker_start (&run, gpus ? g_array_index (gpus, Gpu, i % n_gpus).id : -1));
   for (guint i = 0; i < workers->len; i++)
     g_thread_join (workers->pdata[i]);
 
@@ -73,11 +59,25 @@ extract_all (const Options *options, const GPtrArray *videos)
   return run.is_stopped ? EXIT_CANNOT_WRITE : failed ? EXIT_VIDEOS_FAILED : EXIT_DONE;
 }
 
+static GArray *
+start_gpus (const Options *options, const GPtrArray *videos, GError **error)
+{
+  g_autoptr (GError) fallback = NULL;
+  int most = MIN (options->jobs ?: G_MAXINT, (int) videos->len);
+  GArray *gpus = gst_init_check (NULL, NULL, error) ? gpus_find (most, &fallback, error) : NULL;
+
+  if (gpus && fallback)
+    fprintf (
+        stderr, "cuv-extract: Running on the CPU, which is much slower. %s.\n", fallback->message);
+  return gpus;
+}
+
 int
 main (int argc, char **argv)
 {
   g_auto (Options) options = { 0 };
   g_autoptr (GPtrArray) videos = NULL;
+  g_autoptr (GArray) gpus = NULL;
   g_autoptr (GError) error = NULL;
 
   setlocale (LC_CTYPE, "");
@@ -88,7 +88,8 @@ main (int argc, char **argv)
   g_setenv ("CUDA_DEVICE_MAX_CONNECTIONS", "32", FALSE);
 
   if (!options_parse (&options, argv, &error) || !(videos = video_plan (&options, &error)) ||
-      !gst_init_check (NULL, NULL, &error))
+      (options.step && !(gpus = start_gpus (&options, videos, &error))))
     return cannot_start (error);
-  return extract_all (&options, videos);
+  libav_init ();
+  return extract_all (&options, videos, gpus);
 }

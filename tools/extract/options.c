@@ -137,6 +137,8 @@ options_parse (Options *self, char **argv, GError **error)
     { "if", 0, 0, G_OPTION_ARG_NONE, &self->input_frames,
         "Or --inputFrames: every input is a folder of frames" },
     { "force", 'f', 0, G_OPTION_ARG_NONE, &self->force, "Extract finished videos again" },
+    { "allow-damage", 0, 0, G_OPTION_ARG_NONE, &self->allow_damage,
+        "Take what there is of a video that is damaged or cut short, with a warning" },
     { "shard", 0, 0, G_OPTION_ARG_STRING, &shard,
         "Take every Nth video of the list, from number I on (0/1)", "I/N" },
     { "jobs", 'j', 0, G_OPTION_ARG_INT, &self->jobs,
@@ -180,7 +182,7 @@ options_parse (Options *self, char **argv, GError **error)
   return check (self, error);
 }
 
-void
+gboolean
 options_resize (const Options *self, int *width, int *height)
 {
   int new_width = self->width, new_height = self->height;
@@ -188,12 +190,13 @@ options_resize (const Options *self, int *width, int *height)
   if (self->short_side && MIN (*width, *height) > self->short_side)
     *(*width < *height ? &new_width : &new_height) = self->short_side;
   if (!new_width && !new_height)
-    return;
+    return FALSE;
 
   new_width = new_width ?: (int) lround ((double) *width / *height * new_height);
   new_height = new_height ?: (int) lround ((double) *height / *width * new_width);
   *width = CLAMP (new_width, 1, MAX_SIDE);
   *height = CLAMP (new_height, 1, MAX_SIDE);
+  return TRUE;
 }
 
 void

@@ -17,7 +17,7 @@ typedef struct {
   int width, height, short_side; /* 0 where not given */
   SaveType type;
   const char *extension, *quality;
-  gboolean class_folder, input_frames, force, verbose;
+  gboolean class_folder, input_frames, force, allow_damage, verbose;
   int shard, shards;
   int jobs; /* 0 where not given */
 } Options;
@@ -25,8 +25,8 @@ typedef struct {
 /* Exits after --help. Clear @options even if this fails. */
 gboolean options_parse (Options *options, char **argv, GError **error);
 
-/* Changes a video's size to that of its output. */
-void options_resize (const Options *options, int *width, int *height);
+/* Changes a video's size to that of its output. FALSE if the options leave it alone. */
+gboolean options_resize (const Options *options, int *width, int *height);
 
 void options_clear (Options *options);
 

@@ -4,8 +4,6 @@
 
 #include <gst/gst.h>
 
-#define PIPELINE_SINK "appsink sync=false async=false enable-last-sample=false"
-
 GstElement *pipeline_new (const char *description, GError **error);
 gboolean pipeline_play (GstElement *pipeline, GError **error);
 

@@ -104,6 +104,16 @@ progress_extracted (Progress *self, const Video *video, int count, const char *w
 }
 
 void
+progress_warn (Progress *self, const Video *video, const GError *error)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  erase (self);
+  fprintf (stderr, "cuv-extract: %s: Warning: %s.\n", video->path, error->message);
+  draw (self);
+}
+
+void
 progress_skipped (Progress *self, const Video *video)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);

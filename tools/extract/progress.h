@@ -16,6 +16,7 @@ void progress_advance (Progress *progress, double share);
 void progress_retract (Progress *progress, double shares);
 
 void progress_extracted (Progress *progress, const Video *video, int count, const char *where);
+void progress_warn (Progress *progress, const Video *video, const GError *error);
 void progress_skipped (Progress *progress, const Video *video);
 void progress_failed (Progress *progress, const Video *video, const GError *error);
 

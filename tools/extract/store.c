@@ -201,6 +201,15 @@ recorded (const Store *self, const char *group, const char *key)
   return g_key_file_get_string (self->marker, group, key, NULL) ?: g_strdup ("");
 }
 
+static gboolean
+is_from_this_video (const Store *self, GKeyFile *marker, const char *group)
+{
+  g_autofree char *source = g_key_file_get_string (marker, group, "source", NULL);
+  g_autofree char *fingerprint = g_key_file_get_string (marker, group, "fingerprint", NULL);
+
+  return g_strcmp0 (fingerprint, self->fingerprint) == 0 || g_strcmp0 (source, self->source) == 0;
+}
+
 /* Every series in a folder must come from one video, or from the frames in that folder. */
 static gboolean
 check_owner (const Store *self, const Video *video, GError **error)
@@ -212,11 +221,10 @@ check_owner (const Store *self, const Video *video, GError **error)
 
   for (char **group = groups; *group; group++) {
     g_autofree char *source = recorded (self, *group, "source");
-    g_autofree char *fingerprint = recorded (self, *group, "fingerprint");
     g_autofree char *path = g_uri_unescape_string (source, NULL);
 
-    if (*source && !g_str_equal (fingerprint, self->fingerprint) &&
-        !g_str_equal (source, self->source) && !(path && is_same_file (path, self->folder)))
+    if (*source && !is_from_this_video (self, self->marker, *group) &&
+        !(path && is_same_file (path, self->folder)))
       return FAIL (error,
           "%s holds the output of another video, %s. Rename one, choose another -o, or delete that "
           "folder",
@@ -248,7 +256,7 @@ consult_marker (Store *self, const Video *video, GError **error)
 
   int count = g_key_file_get_integer (self->marker, self->group, "count", NULL);
   if (count <= 0) {
-    self->is_finished = !self->options->force && video->is_listed &&
+    self->is_finished = !self->options->force && video->line > 0 &&
         g_key_file_has_group (self->marker, DENSEFLOW_GROUP) &&
         !g_key_file_has_group (self->marker, self->group);
     return TRUE;
@@ -261,12 +269,50 @@ consult_marker (Store *self, const Video *video, GError **error)
 
   if (self->options->force)
     return TRUE;
-  if (!same_settings && video->is_listed)
+  if (!same_settings && video->line > 0)
     return FAIL (error, "%s was extracted with %s, not %s. Use those, or replace it with -f",
         self->folder, settings, self->settings);
 
   self->is_finished = same_video && same_settings && has_every_file (self, count);
   return TRUE;
+}
+
+/* Whose output a marker records. */
+typedef enum {
+  OWNER_NONE,
+  OWNER_THIS,
+  OWNER_OTHER,
+} Owner;
+
+static Owner
+find_owner (const Store *self, const char *name)
+{
+  g_autofree char *path = g_build_filename (self->options->output, ".done", name, NULL);
+  g_autoptr (GKeyFile) marker = g_key_file_new ();
+  Owner owner = OWNER_NONE;
+
+  g_key_file_load_from_file (marker, path, G_KEY_FILE_NONE, NULL);
+
+  g_auto (GStrv) groups = g_key_file_get_groups (marker, NULL);
+  for (char **group = groups; *group; group++) {
+    if (is_from_this_video (self, marker, *group))
+      return OWNER_THIS;
+    if (g_key_file_has_key (marker, *group, "source", NULL))
+      owner = OWNER_OTHER;
+  }
+  return owner;
+}
+
+/* A folder keeps its extension where its output has that name already, as all that 0.1 wrote has,
+ * and where the name without it is taken. */
+static const char *
+choose_name (const Store *self, const Video *video)
+{
+  if (video->whole_name &&
+      (find_owner (self, video->whole_name) == OWNER_THIS ||
+          find_owner (self, video->name) == OWNER_OTHER))
+    return video->whole_name;
+  return video->name;
 }
 
 Store *
@@ -277,13 +323,17 @@ store_open (const Options *options, const Video *video, const GPtrArray *files, 
 
   self->options = options;
   self->lock = -1;
-  self->folder = g_build_filename (options->output, video->name, NULL);
-  self->marker_path = g_build_filename (options->output, ".done", video->name, NULL);
   self->marker = g_key_file_new ();
   self->source =
       g_uri_escape_string (real ?: video->path, G_URI_RESERVED_CHARS_ALLOWED_IN_PATH " []", TRUE);
   self->settings = describe_settings (options);
   name_series (self);
+  if (!(self->fingerprint = video_fingerprint (files, error)))
+    return NULL;
+
+  const char *name = choose_name (self, video);
+  self->folder = g_build_filename (options->output, name, NULL);
+  self->marker_path = g_build_filename (options->output, ".done", name, NULL);
 
   if (options->step == 0 && is_same_file (video->path, self->folder)) {
     g_set_error (error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED,
@@ -291,10 +341,10 @@ store_open (const Options *options, const Video *video, const GPtrArray *files, 
         self->folder);
     return NULL;
   }
-  if (!(self->fingerprint = video_fingerprint (files, error)) ||
-      !lock_name (self, video->name, error) || !consult_marker (self, video, error))
+  if (!lock_name (self, name, error) || !consult_marker (self, video, error))
     return NULL;
-  if (!self->is_finished && !store_discard (self, error))
+  if (!self->is_finished &&
+      !(clear_folder (self, self->staging, error) && make_folder (self->staging, error)))
     return NULL;
   return g_steal_pointer (&self);
 }
@@ -311,12 +361,6 @@ store_write (Store *self, int series, int index, GBytes *contents, GError **erro
   g_autofree char *path = file_path (self, self->staging, series, index);
 
   return write_file (path, g_bytes_get_data (contents, NULL), g_bytes_get_size (contents), error);
-}
-
-gboolean
-store_discard (Store *self, GError **error)
-{
-  return clear_folder (self, self->staging, error) && make_folder (self->staging, error);
 }
 
 static gboolean

@@ -22,12 +22,6 @@ has_extension (const char *path, const char *extension)
   return dot && g_ascii_strcasecmp (dot + 1, extension) == 0;
 }
 
-gboolean
-video_is_png (const char *path)
-{
-  return has_extension (path, "png");
-}
-
 static void
 video_free (gpointer data)
 {
@@ -35,6 +29,7 @@ video_free (gpointer data)
 
   g_free (self->path);
   g_free (self->name);
+  g_free (self->whole_name);
   g_clear_error (&self->error);
   g_free (self);
 }
@@ -59,14 +54,18 @@ set_name (Video *self, gboolean with_class, GError **error)
   g_autofree char *class = NULL;
   char *dot = strrchr (stem, '.');
 
-  if (dot && !self->is_folder)
-    *dot = '\0';
   if (with_class && !g_str_equal (folder, "."))
     class = last_name (folder);
 
   /* Such names could be .done, or lead out of the output folder. */
   if (strchr ("./", *stem) || (class && strchr ("./", *class)))
     return FAIL (error, "Its output would be a hidden folder. Rename it");
+
+  /* denseflow drops a folder's extension too. */
+  if (dot && self->is_folder)
+    self->whole_name = g_build_filename (class ?: "", stem, NULL);
+  if (dot)
+    *dot = '\0';
   self->name = g_build_filename (class ?: "", stem, NULL);
   return TRUE;
 }
@@ -76,26 +75,29 @@ inspect (Video *self, const Options *options, GError **error)
 {
   struct stat info;
 
-  if (stat (self->path, &info) != 0)
-    return FAIL (error, "%s", g_strerror (errno));
+  if (stat (self->path, &info) != 0) {
+    if (errno != ENOENT)
+      return FAIL (error, "%s", g_strerror (errno));
+    return FAIL (error, "No such file or folder: \"%s\"%s", self->path,
+        self->line ? ". A line is taken as written, with any spaces, quotes or backslashes" : "");
+  }
   self->is_folder = S_ISDIR (info.st_mode);
-  self->bytes = self->is_folder ? 0 : info.st_size;
   if (!self->is_folder && !S_ISREG (info.st_mode))
     return FAIL (error, "It is neither a file nor a folder");
   if (!self->is_folder && options->input_frames)
     return FAIL (error, "It is not a folder of frames. Leave out --if");
 
   /* denseflow keeps classes only for lists, and scripts rely on where it writes. */
-  return set_name (self, options->class_folder && self->is_listed, error);
+  return set_name (self, options->class_folder && self->line > 0, error);
 }
 
 static Video *
-video_new (const Options *options, const char *path, gboolean is_listed)
+video_new (const Options *options, const char *path, int line)
 {
   Video *self = g_new0 (Video, 1);
 
   self->path = g_strdup (path);
-  self->is_listed = is_listed;
+  self->line = line;
   for (gsize end = strlen (path); end > 1 && path[end - 1] == '/'; end--)
     self->path[end - 1] = '\0';
   inspect (self, options, &self->error);
@@ -111,10 +113,64 @@ is_same_file (const char *a, const char *b)
       first.st_ino == second.st_ino;
 }
 
+/* denseflow would write the folders take.1 and take.2 over each other. These keep their names. */
+static void
+keep_folders_apart (const GPtrArray *videos)
+{
+  g_autoptr (GHashTable) firsts = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) shared = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; i < videos->len; i++) {
+    Video *video = videos->pdata[i];
+    const Video *first = video->name ? g_hash_table_lookup (firsts, video->name) : NULL;
+
+    if (video->name && !first)
+      g_hash_table_insert (firsts, video->name, video);
+    else if (first && !is_same_file (first->path, video->path))
+      g_hash_table_add (shared, g_strdup (video->name));
+  }
+
+  for (guint i = 0; i < videos->len; i++) {
+    Video *video = videos->pdata[i];
+
+    if (video->whole_name && g_hash_table_contains (shared, video->name)) {
+      g_free (video->name);
+      video->name = g_steal_pointer (&video->whole_name);
+    }
+  }
+}
+
+/* Moves the @listed videos to @videos, each only once. The first to have a name keeps it. */
+static void
+settle_names (const Options *options, const GPtrArray *listed, GPtrArray *videos)
+{
+  g_autoptr (GHashTable) owners = g_hash_table_new (g_str_hash, g_str_equal);
+
+  keep_folders_apart (listed);
+  for (guint i = 0; i < listed->len; i++) {
+    Video *video = listed->pdata[i];
+    const Video *owner = video->name ? g_hash_table_lookup (owners, video->name) : NULL;
+
+    if (owner && is_same_file (owner->path, video->path)) {
+      video_free (video);
+      continue;
+    }
+    if (owner)
+      g_set_error (&video->error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED,
+          "%s is also named \"%s\". Rename one%s", owner->path, video->name,
+          options->class_folder ? "" : ", or keep their folders apart with --cf");
+    else if (video->name)
+      g_hash_table_insert (owners, video->name, video);
+
+    g_prefix_error (&video->error, "Line %d of %s: ", video->line, options->input);
+    g_ptr_array_add (videos, video);
+  }
+}
+
 static gboolean
 read_list (const Options *options, GPtrArray *videos, GError **error)
 {
-  g_autoptr (GHashTable) owners = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) listed = g_ptr_array_new ();
   g_autofree char *folder = g_path_get_dirname (options->input), *data = NULL;
   gsize size;
 
@@ -131,26 +187,10 @@ read_list (const Options *options, GPtrArray *videos, GError **error)
     const ListLine *line = &g_array_index (lines, ListLine, i);
     g_autofree char *path = list_resolve (line->text, folder);
 
-    if (!path)
-      continue;
-
-    Video *video = video_new (options, path, TRUE);
-    const Video *owner = video->name ? g_hash_table_lookup (owners, video->name) : NULL;
-
-    if (owner && is_same_file (owner->path, video->path)) {
-      video_free (video);
-      continue;
-    }
-    if (owner)
-      g_set_error (&video->error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED,
-          "%s is also named \"%s\". Rename one%s", owner->path, video->name,
-          options->class_folder ? "" : ", or keep their folders apart with --cf");
-    else if (video->name)
-      g_hash_table_insert (owners, video->name, video);
-
-    g_prefix_error (&video->error, "Line %d of %s: ", line->number, options->input);
-    g_ptr_array_add (videos, video);
+    if (path)
+      g_ptr_array_add (listed, video_new (options, path, line->number));
   }
+  settle_names (options, listed, videos);
   return videos->len > 0 || FAIL (error, "%s lists no videos", options->input);
 }
 
@@ -160,7 +200,7 @@ video_plan (const Options *options, GError **error)
   g_autoptr (GPtrArray) videos = g_ptr_array_new_with_free_func (video_free);
 
   if (!has_extension (options->input, "txt"))
-    g_ptr_array_add (videos, video_new (options, options->input, FALSE));
+    g_ptr_array_add (videos, video_new (options, options->input, 0));
   else if (!read_list (options, videos, error))
     return NULL;
 
@@ -182,33 +222,75 @@ compare_names (gconstpointer a, gconstpointer b)
   return strverscmp (*(char *const *) a, *(char *const *) b);
 }
 
+typedef enum {
+  KIND_JPEG,
+  KIND_PNG,
+  KIND_BMP,
+  KIND_TIFF,
+  KIND_NONE,
+} Kind;
+
+static Kind
+kind_of_frame (const char *name)
+{
+  static const struct {
+    const char *extension;
+    Kind kind;
+  } extensions[] = {
+    { "jpg", KIND_JPEG },
+    { "jpeg", KIND_JPEG },
+    { "png", KIND_PNG },
+    { "bmp", KIND_BMP },
+    { "tif", KIND_TIFF },
+    { "tiff", KIND_TIFF },
+  };
+
+  /* Flow is often written beside its frames. */
+  if (*name == '.' || g_str_has_prefix (name, "flow_x_") || g_str_has_prefix (name, "flow_y_"))
+    return KIND_NONE;
+
+  for (guint i = 0; i < G_N_ELEMENTS (extensions); i++) {
+    if (has_extension (name, extensions[i].extension))
+      return extensions[i].kind;
+  }
+  return KIND_NONE;
+}
+
+/* BMP and TIFF files count only where there is no JPEG or PNG. */
+static gboolean
+choose_kind (GDir *dir, Kind *kind, GError **error)
+{
+  gboolean has[KIND_NONE + 1] = { 0 };
+
+  for (const char *name; (name = g_dir_read_name (dir));)
+    has[kind_of_frame (name)] = TRUE;
+  for (*kind = 0; *kind < KIND_NONE && !has[*kind];)
+    ++*kind;
+
+  if (*kind == KIND_NONE)
+    return FAIL (
+        error, "The folder holds no JPEG, PNG, BMP or TIFF frames. For videos, give a .txt list");
+  if ((*kind == KIND_JPEG && has[KIND_PNG]) || (*kind == KIND_BMP && has[KIND_TIFF]))
+    return FAIL (error, "The folder holds both %s files. Keep only the frames in it",
+        *kind == KIND_JPEG ? "JPEG and PNG" : "BMP and TIFF");
+  return TRUE;
+}
+
 static GPtrArray *
 find_frames (const char *folder, GError **error)
 {
-  g_autoptr (GPtrArray) jpegs = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GPtrArray) pngs = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GDir) dir = g_dir_open (folder, 0, error);
+  Kind kind;
 
-  if (!dir)
+  if (!dir || !choose_kind (dir, &kind, error))
     return NULL;
+
+  GPtrArray *frames = g_ptr_array_new_with_free_func (g_free);
+  g_dir_rewind (dir);
   for (const char *name; (name = g_dir_read_name (dir));) {
-    /* Flow is often written beside its frames. */
-    if (*name == '.' || g_str_has_prefix (name, "flow_x_") || g_str_has_prefix (name, "flow_y_"))
-      continue;
-    if (has_extension (name, "jpg") || has_extension (name, "jpeg"))
-      g_ptr_array_add (jpegs, g_build_filename (folder, name, NULL));
-    else if (video_is_png (name))
-      g_ptr_array_add (pngs, g_build_filename (folder, name, NULL));
+    if (kind_of_frame (name) == kind)
+      g_ptr_array_add (frames, g_build_filename (folder, name, NULL));
   }
-
-  if ((jpegs->len == 0) == (pngs->len == 0)) {
-    g_set_error_literal (error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED,
-        jpegs->len ? "The folder holds both JPEG and PNG files. Keep only the frames in it"
-                   : "The folder holds no JPEG or PNG frames. For videos, give a .txt list");
-    return NULL;
-  }
-
-  GPtrArray *frames = g_ptr_array_ref (jpegs->len ? jpegs : pngs);
   g_ptr_array_sort (frames, compare_names);
   return frames;
 }

@@ -7,8 +7,9 @@
 typedef struct {
   char *path;
   char *name; /* VIDEO or CLASS/VIDEO */
-  gboolean is_folder, is_listed;
-  guint64 bytes; /* 0 for a folder */
+  char *whole_name; /* the same with the extension of a folder that has one; otherwise NULL */
+  gboolean is_folder;
+  int line; /* of the list, or 0 for a video that is given alone */
   GError *error; /* why it cannot be extracted, if the list alone shows that */
 } Video;
 
@@ -20,8 +21,6 @@ GPtrArray *video_files (const Video *video, GError **error);
 
 /* Tells videos apart by samples of their @files, so that a moved one is still known. */
 char *video_fingerprint (const GPtrArray *files, GError **error);
-
-gboolean video_is_png (const char *path);
 
 /* Whether both paths lead to one file or folder. */
 gboolean is_same_file (const char *a, const char *b);

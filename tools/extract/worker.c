@@ -2,9 +2,10 @@
 #include "tools/extract/worker.h"
 
 #include "tools/extract/chain.h"
-#include "tools/extract/decoder.h"
 #include "tools/extract/encode.h"
 #include "tools/extract/error.h"
+#include "tools/extract/jpeg.h"
+#include "tools/extract/reader.h"
 #include "tools/extract/store.h"
 
 /* Results wait this many frames before they are saved, so the GPU works while the CPU encodes. */
@@ -12,38 +13,53 @@
 
 typedef struct {
   Run *run;
-  const Gpu *gpu;
-  Decoder *decoder;
+  int gpu;
   Chain *chain;
 } Worker;
 
-/* One pass through a video. */
+/* The pass through one video. */
 typedef struct {
   Worker *worker;
+  Reader *reader;
   Store *store;
-  GQueue frames; /* of GstSample: those at which flows are yet to start */
+  GQueue pictures; /* of Picture: those at which flows are yet to start */
   GQueue outputs; /* of GstSample, by frame and then by series */
   int frames_read, saved;
   double fraction; /* as much as the progress has been told */
 } Pass;
 
+static void
+count_saved (Pass *pass)
+{
+  double share = reader_fraction (pass->reader) - pass->fraction;
+
+  pass->saved++;
+  pass->fraction += share;
+  progress_advance (pass->worker->run->progress, share);
+}
+
+static gboolean
+save_frame (Pass *pass, const Picture *picture, GError **error)
+{
+  g_autoptr (GBytes) contents = jpeg_encode (picture, error);
+
+  if (!contents || !store_write (pass->store, 0, pass->saved, contents, error))
+    return FALSE;
+  count_saved (pass);
+  return TRUE;
+}
+
 static gboolean
 save_oldest (Pass *pass, GError **error)
 {
-  Run *run = pass->worker->run;
-
   for (int series = 0; series < chain_count_series (pass->worker->chain); series++) {
     g_autoptr (GstSample) sample = g_queue_pop_head (&pass->outputs);
-    g_autoptr (GBytes) contents = encode (sample, run->options->type, error);
+    g_autoptr (GBytes) contents = encode (sample, pass->worker->run->options->type, error);
 
     if (!contents || !store_write (pass->store, series, pass->saved, contents, error))
       return FALSE;
   }
-  pass->saved++;
-
-  double share = decoder_fraction (pass->worker->decoder) - pass->fraction;
-  pass->fraction += share;
-  progress_advance (run->progress, share);
+  count_saved (pass);
   return TRUE;
 }
 
@@ -57,69 +73,57 @@ save_all_but (Pass *pass, guint lag, GError **error)
   return TRUE;
 }
 
-/* cudaflowtvl1 pairs each frame with the one before, so a longer step gives it each pair anew. */
+/* Consumes @picture. cudaflowtvl1 pairs each frame with the one before, so a longer step gives it
+ * each pair anew. */
 static gboolean
-take_frame (Pass *pass, GstSample *frame, GError **error)
+start_flow (Pass *pass, Picture *picture, GError **error)
 {
   Chain *chain = pass->worker->chain;
   const int distance = ABS (pass->worker->run->options->step), index = pass->frames_read++;
+  int width, height;
 
-  if (index == 0 &&
-      !chain_configure (
-          chain, gst_sample_get_caps (frame), decoder_quarter_turns (pass->worker->decoder), error))
-    return FALSE;
-  if (distance == 1 && index == 0)
-    return chain_restart (chain, frame, error);
+  g_queue_push_tail (&pass->pictures, picture);
+  if (index < distance)
+    return TRUE;
 
-  if (distance > 1) {
-    g_queue_push_tail (&pass->frames, gst_sample_ref (frame));
-    if (index < distance)
-      return TRUE;
-
-    g_autoptr (GstSample) earlier = g_queue_pop_head (&pass->frames);
-    if (!chain_restart (chain, earlier, error))
-      return FALSE;
-  }
-  return chain_push (chain, frame, &pass->outputs, error);
+  g_autoptr (Picture) earlier = g_queue_pop_head (&pass->pictures);
+  reader_output_size (pass->reader, &width, &height);
+  return chain_configure (chain, width, height, error) &&
+      ((distance == 1 && index > 1) || chain_restart (chain, earlier, error)) &&
+      chain_push (chain, picture, &pass->outputs, error);
 }
 
 /* FALSE with no @error if the run has been stopped. */
 static gboolean
 take_all_frames (Pass *pass, GError **error)
 {
-  while (!g_atomic_int_get (&pass->worker->run->is_stopped)) {
-    g_autoptr (GstSample) frame = decoder_next (pass->worker->decoder, error);
+  Run *run = pass->worker->run;
 
-    if (!frame)
+  while (!g_atomic_int_get (&run->is_stopped)) {
+    g_autoptr (Picture) picture = reader_next (pass->reader, error);
+
+    if (!picture)
       return !*error && save_all_but (pass, 0, error);
-    if (!take_frame (pass, frame, error) || !save_all_but (pass, LAG, error))
+    if (run->options->step == 0 ? !save_frame (pass, picture, error)
+                                : !start_flow (pass, g_steal_pointer (&picture), error) ||
+                !save_all_but (pass, LAG, error))
       return FALSE;
   }
   return FALSE;
 }
 
-static void
-drop_samples (GQueue *queue)
-{
-  while (queue->length)
-    gst_sample_unref (g_queue_pop_head (queue));
-}
-
-/* The number of frames or flows written, or -1. @nvdec says whether NVDEC may decode, and then
- * whether it did. */
+/* The number of frames or flows written, or -1. */
 static int
-make_pass (Worker *self, const Video *video, GPtrArray *files, Store *store, gboolean *nvdec,
-    GError **error)
+make_pass (Worker *self, Reader *reader, Store *store, GError **error)
 {
-  Pass pass = { self, store };
-  gboolean ok =
-      decoder_open (self->decoder, video, files, *nvdec, error) && take_all_frames (&pass, error);
+  Pass pass = { self, reader, store };
+  gboolean ok = take_all_frames (&pass, error);
 
-  drop_samples (&pass.frames);
-  drop_samples (&pass.outputs);
+  while (pass.pictures.length)
+    picture_free (g_queue_pop_head (&pass.pictures));
+  while (pass.outputs.length)
+    gst_sample_unref (g_queue_pop_head (&pass.outputs));
   progress_retract (self->run->progress, pass.fraction);
-  *nvdec = decoder_is_nvdec (self->decoder);
-  decoder_close (self->decoder);
   return ok ? pass.saved : -1;
 }
 
@@ -129,7 +133,6 @@ extract (Worker *self, const Video *video, GError **error)
   Run *run = self->run;
   g_autoptr (GPtrArray) files = video_files (video, error);
   g_autoptr (Store) store = files ? store_open (run->options, video, files, error) : NULL;
-  gboolean nvdec = TRUE;
 
   if (!store)
     return;
@@ -138,21 +141,15 @@ extract (Worker *self, const Video *video, GError **error)
     return;
   }
 
-  /* NVDEC lacks some profiles and sizes, and cannot tell those from damage. The CPU can. */
-  int count = make_pass (self, video, files, store, &nvdec, error);
-  if (nvdec && *error && !g_error_matches (*error, EXTRACT_ERROR, EXTRACT_ERROR_DISK)) {
-    g_clear_error (error);
-    nvdec = FALSE;
-    if (store_discard (store, error))
-      count = make_pass (self, video, files, store, &nvdec, error);
-    g_prefix_error (error, "NVDEC failed on it, and then the CPU: ");
-  }
+  g_autoptr (Reader) reader = reader_open (run->options, video, files, run->threads, error);
+  int count = reader ? make_pass (self, reader, store, error) : -1;
   if (count < 0 || !store_commit (store, count, error))
     return;
 
-  g_autofree char *where = self->gpu->id < 0
-      ? g_strdup ("on the CPU")
-      : g_strdup_printf ("on device %d%s", self->gpu->id, nvdec ? " with NVDEC" : "");
+  g_autofree char *where =
+      self->gpu < 0 ? g_strdup ("on the CPU") : g_strdup_printf ("on device %d", self->gpu);
+  if (reader_damage (reader))
+    progress_warn (run->progress, video, reader_damage (reader));
   progress_extracted (run->progress, video, count, where);
 }
 
@@ -175,7 +172,6 @@ work (gpointer data)
   g_autofree Worker *self = data;
   Run *run = self->run;
 
-  self->decoder = decoder_new (self->gpu);
   self->chain = chain_new (run->options, self->gpu);
   while (!g_atomic_int_get (&run->is_stopped)) {
     guint index = g_atomic_int_add (&run->next, 1);
@@ -185,12 +181,11 @@ work (gpointer data)
     take_video (self, run->videos->pdata[index]);
   }
   chain_free (self->chain);
-  decoder_free (self->decoder);
   return NULL;
 }
 
 GThread *
-worker_start (Run *run, const Gpu *gpu)
+worker_start (Run *run, int gpu)
 {
   Worker *self = g_new (Worker, 1);
 

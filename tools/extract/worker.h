@@ -2,7 +2,6 @@
 /* A thread that extracts one video after another. */
 #pragma once
 
-#include "tools/extract/gpus.h"
 #include "tools/extract/progress.h"
 
 /* What the workers share. */
@@ -10,8 +9,10 @@ typedef struct {
   const Options *options;
   const GPtrArray *videos;
   Progress *progress;
+  int threads; /* that decode each video */
   int next; /* atomic: the first video that none has taken */
   gboolean is_stopped; /* atomic: the disk takes no more */
 } Run;
 
-GThread *worker_start (Run *run, const Gpu *gpu);
+/* @gpu is for cuda-device-id. */
+GThread *worker_start (Run *run, int gpu);
