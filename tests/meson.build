@@ -35,6 +35,7 @@ support_dep = declare_dependency(
 test_programs = [
   'device/streams',
   'element/negotiation',
+  'element/sequences',
   'element/subclass',
   'element/intake',
   'gst/bayer',

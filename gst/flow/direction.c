@@ -35,6 +35,18 @@ cuv_flow_choose (GstBuffer *frame, CuvFlowChoice choice)
   return is_forward ? CUV_FLOW_FORWARD : CUV_FLOW_BACKWARD;
 }
 
+/* 0 if the caps do not say. */
+static float
+pixel_aspect (CuvFilter *filter)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (GST_BASE_TRANSFORM_SINK_PAD (filter));
+  int n = 0, d = 1;
+
+  if (caps)
+    gst_structure_get_fraction (gst_caps_get_structure (caps, 0), "pixel-aspect-ratio", &n, &d);
+  return (float) n / (float) d;
+}
+
 gboolean
 cuv_flow_frame_read_flow (CuvFlowFrame *frame, CuvFilter *filter, GstBuffer *input, CuvImage *flow)
 {
@@ -44,5 +56,6 @@ cuv_flow_frame_read_flow (CuvFlowFrame *frame, CuvFilter *filter, GstBuffer *inp
     return FALSE;
   frame->flow = flow->planes[0].data ? flow : NULL;
   frame->is_backward = frame->flow && direction == CUV_FLOW_BACKWARD;
+  frame->aspect = pixel_aspect (filter);
   return TRUE;
 }

@@ -14,9 +14,11 @@
  */
 #include "gst/elements.h"
 #include "gst/flow/direction.h"
+#include "gst/stabilize/lookahead.h"
 #include "kernels/stabilize/stabilize.h"
 
-#define DEFAULT_LOOKAHEAD 60
+#define AUTO_LOOKAHEAD (-1)
+#define BEST_LOOKAHEAD 60 /* twice the default smoothing */
 
 struct _CuvStabilizeFilter {
   CuvFilter parent;
@@ -25,6 +27,7 @@ struct _CuvStabilizeFilter {
   CuvStabilizeParams params;
   int lookahead;
 
+  gboolean is_auto;
   int delay; /* the lookahead in force */
   CuvStabilize *stabilize; /* it has the pixels of the frames that are held */
 };
@@ -37,7 +40,8 @@ cuv_stabilize_filter_start (GstBaseTransform *trans)
   CuvStabilizeFilter *self = CUV_STABILIZE_FILTER (trans);
 
   GST_OBJECT_LOCK (self);
-  self->delay = self->lookahead;
+  self->is_auto = self->lookahead == AUTO_LOOKAHEAD;
+  self->delay = MAX (self->lookahead, 0);
   GST_OBJECT_UNLOCK (self);
 
   cuv_filter_set_latency (CUV_FILTER (self), self->delay);
@@ -57,7 +61,12 @@ cuv_stabilize_filter_configure (CuvFilter *filter)
   CuvStabilizeFilter *self = CUV_STABILIZE_FILTER (filter);
   g_autoptr (GError) error = NULL;
 
-  GST_DEBUG_OBJECT (self, "looking %d frames ahead", self->delay);
+  if (self->is_auto) {
+    self->delay = cuv_safe_lookahead (filter, BEST_LOOKAHEAD);
+    cuv_filter_set_latency (filter, self->delay);
+  }
+
+  GST_INFO_OBJECT (self, "looking %d frames ahead", self->delay);
   cuv_stabilize_filter_release (filter);
   self->stabilize = cuv_stabilize_new (
       cuv_filter_get_stream (filter), cuv_filter_get_input_desc (filter), self->delay, &error);
@@ -120,9 +129,10 @@ install_properties (GObjectClass *object_class)
           CUV_STABILIZE_MAX_FRAMES, defaults.smoothing, CUV_PARAM_LIVE));
   CUV_INSTALL_PROPERTY (object_class, CuvStabilizeFilter, lookahead,
       g_param_spec_int ("lookahead", "Lookahead",
-          "The number of later frames to wait for (0 = live). Beyond smoothing, they steady the "
-          "start of a shot",
-          0, CUV_STABILIZE_MAX_FRAMES, DEFAULT_LOOKAHEAD,
+          "The number of later frames to wait for (0 = live; -1 = 60, or behind a tee or beside "
+          "sound "
+          "as many as a default queue allows)",
+          AUTO_LOOKAHEAD, CUV_STABILIZE_MAX_FRAMES, AUTO_LOOKAHEAD,
           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY));
   CUV_INSTALL_PROPERTY (object_class, CuvStabilizeFilter, params.zoom,
       g_param_spec_double ("zoom", "Zoom",
@@ -137,6 +147,10 @@ install_properties (GObjectClass *object_class)
       g_param_spec_boolean ("tripod", "Tripod",
           "Hold the view still, as far as max-shift allows, instead of smoothing its path",
           defaults.tripod, CUV_PARAM_LIVE));
+  CUV_INSTALL_PROPERTY (object_class, CuvStabilizeFilter, params.rolling_shutter,
+      g_param_spec_boolean ("rolling-shutter", "Rolling shutter",
+          "Remove the wobble of a rolling shutter, where the motion shows that there is one",
+          defaults.rolling_shutter, CUV_PARAM_LIVE));
 }
 
 static void
@@ -164,5 +178,5 @@ static void
 cuv_stabilize_filter_init (CuvStabilizeFilter *self)
 {
   self->params = CUV_STABILIZE_DEFAULTS;
-  self->lookahead = DEFAULT_LOOKAHEAD;
+  self->lookahead = AUTO_LOOKAHEAD;
 }

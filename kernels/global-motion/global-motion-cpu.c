@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/global-motion/global-motion-cpu.h"
 
-#include "kernels/global-motion/global-motion-math.h"
+#include "kernels/global-motion/rows-math.h"
 
 void
 global_cpu_samples (const void *args, int first, int end)
@@ -88,5 +88,21 @@ global_cpu_fit (const void *data, int first, int end)
   const int is_linked = global_is_linked (&sums);
   for (int i = 0; i < GLOBAL_SAMPLES; i++)
     global_update_doubt (args, i, estimate, is_linked);
-  global_report (args, estimate.motion, is_linked);
+  global_report (args, estimate.motion, &sums);
+}
+
+void
+global_cpu_rows (const void *data, int first, int end)
+{
+  const RowsArgs *args = data;
+  RowsFit fit = { { { 0 } } };
+
+  for (int pass = 0; pass < ROWS_PASSES; pass++) {
+    RowsSums sums = { { 0 } };
+
+    for (int i = 0; i < GLOBAL_SAMPLES; i++)
+      rows_add (args, i, pass, &fit, &sums);
+    fit = rows_solve (&sums);
+  }
+  rows_report (args, &fit);
 }

@@ -7,3 +7,4 @@ void global_cpu_search (const void *args, int first, int end);
 void global_cpu_repairs (const void *args, int first, int end);
 void global_cpu_guesses (const void *args, int first, int end);
 void global_cpu_fit (const void *args, int first, int end);
+void global_cpu_rows (const void *args, int first, int end);

@@ -18,6 +18,7 @@
 #define GLOBAL_SEARCH_RADIUS 12 /* in cells */
 #define GLOBAL_SEARCH_SIDE (2 * GLOBAL_SEARCH_RADIUS + 1)
 #define GLOBAL_SHIFTS (GLOBAL_SEARCH_SIDE * GLOBAL_SEARCH_SIDE)
+#define GLOBAL_LONG_SHIFT 5.0f /* in cells */
 #define GLOBAL_DESCENTS 6
 #define GLOBAL_GUESSES 256
 #define GLOBAL_REFINEMENTS 6
@@ -56,6 +57,7 @@
 typedef struct {
   CuvSimilarity along_flow, forward; /* `forward` is from the previous frame to this one */
   int is_linked; /* if not, this frame begins a shot, and the rest is zero */
+  float explained; /* the share of the detail that the samples match */
 } CuvGlobalMotion;
 
 typedef struct __attribute__ ((aligned (16))) {
@@ -75,6 +77,7 @@ typedef struct {
 typedef struct {
   CuvPair pair;
   float tolerance; /* in pixels: how far from the camera's motion the background's flow may be */
+  const CuvSimilarity *guess; /* for a pair without flow: roughly the motion */
   GlobalState *state;
   CuvGlobalMotion *result;
 } GlobalArgs;
@@ -135,19 +138,6 @@ global_weigh (const GlobalArgs *args, int index, GlobalSample s, CuvVector flow)
   return s;
 }
 
-CUV_INLINE void
-global_sample (const GlobalArgs *args, int index)
-{
-  const int x = global_cell (index % GLOBAL_GRID, args->pair.columns);
-  const int y = global_cell (index / GLOBAL_GRID, args->pair.rows);
-  const CuvVector flow = cuv_pair_flow (&args->pair, x, y);
-  const GlobalSample s = { cuv_pair_position (&args->pair, x, y), { 0, 0 }, 0, 0, 0,
-    args->state->samples[index].doubt };
-
-  args->state->samples[index] =
-      cuv_vector_is_known (flow) ? global_weigh (args, index, s, flow) : s;
-}
-
 /* The search reads every third sample of every third row. */
 CUV_INLINE int
 global_probe (int index)
@@ -181,20 +171,27 @@ global_shift (const GlobalArgs *args, int index)
   return shift;
 }
 
-/* How much more of a probe's patch @shift explains than the flow does. Long shifts count for less:
- * on a plain surface, a codec's grid of blocks matches itself nearly as well one block on. */
+/* What it is worth that @shift explains this much. Long shifts count down to half: on a plain
+ * surface, a codec's grid of blocks matches itself nearly as well one block on. */
+CUV_INLINE float
+global_merit (const GlobalArgs *args, float explained, CuvVector shift)
+{
+  return explained * (1 + global_agreement (shift, GLOBAL_LONG_SHIFT * args->pair.cell.x)) / 2;
+}
+
+/* How much better @shift is for a probe's patch than the flow is. */
 CUV_INLINE float
 global_gain (const GlobalArgs *args, int probe, CuvVector shift)
 {
   const int index = global_probe (probe);
-  const float by_flow = args->state->samples[index].explained;
+  const GlobalSample *s = &args->state->samples[index];
 
-  if (by_flow > GLOBAL_SOUND_SAMPLE)
+  if (s->explained > GLOBAL_SOUND_SAMPLE)
     return 0;
 
   const float by_shift = global_explained (global_match (args, index, GLOBAL_PATCH_RADIUS, shift));
-  return fmaxf (by_shift - by_flow, 0) *
-      global_agreement (shift, 1.5f * GLOBAL_SEARCH_RADIUS * args->pair.cell.x);
+  return fmaxf (
+      global_merit (args, by_shift, shift) - global_merit (args, s->explained, s->flow), 0);
 }
 
 /* Moves @shift toward the least mismatch, by at most @step. Half a cell to either side is blurred
@@ -219,23 +216,46 @@ global_descend (const GlobalArgs *args, int index, CuvVector shift, CuvVector st
   return shift;
 }
 
-/* Replaces a sample's flow with what lies near the search's @best shift, if that fits better. */
-CUV_INLINE void
-global_repair (const GlobalArgs *args, int index, int best)
+/* The least mismatch near @shift. */
+CUV_INLINE CuvVector
+global_settle (const GlobalArgs *args, int index, CuvVector shift)
 {
-  const GlobalSample s = args->state->samples[index];
-  CuvVector shift = global_shift (args, best);
-
-  if (!(args->state->gains[best] > 0) || s.explained > GLOBAL_SOUND_SAMPLE)
-    return;
   for (int i = 0; i < GLOBAL_DESCENTS; i++) {
     CuvVector step = { i % 2 ? 0 : args->pair.cell.x / 2, i % 2 ? args->pair.cell.y / 2 : 0 };
 
     shift = global_descend (args, index, shift, step);
   }
+  return shift;
+}
 
+CUV_INLINE void
+global_sample (const GlobalArgs *args, int index)
+{
+  const int x = global_cell (index % GLOBAL_GRID, args->pair.columns);
+  const int y = global_cell (index / GLOBAL_GRID, args->pair.rows);
+  const GlobalSample s = { cuv_pair_position (&args->pair, x, y), { 0, 0 }, 0, 0, 0,
+    args->state->samples[index].doubt };
+  CuvVector flow = args->guess ? cuv_pair_shift (&args->pair, *args->guess, s.position)
+                               : cuv_pair_flow (&args->pair, x, y);
+
+  if (args->guess && cuv_vector_is_known (flow))
+    flow = global_settle (args, index, flow);
+  args->state->samples[index] =
+      cuv_vector_is_known (flow) ? global_weigh (args, index, s, flow) : s;
+}
+
+/* Replaces a sample's flow with what lies near the search's @best shift, if that fits better. */
+CUV_INLINE void
+global_repair (const GlobalArgs *args, int index, int best)
+{
+  const GlobalSample s = args->state->samples[index];
+
+  if (!(args->state->gains[best] > 0) || s.explained > GLOBAL_SOUND_SAMPLE)
+    return;
+
+  const CuvVector shift = global_settle (args, index, global_shift (args, best));
   const GlobalSample repaired = global_weigh (args, index, s, shift);
-  if (repaired.explained > s.explained)
+  if (global_merit (args, repaired.explained, shift) > global_merit (args, s.explained, s.flow))
     args->state->samples[index] = repaired;
 }
 
@@ -279,11 +299,19 @@ global_through (float a, float b, CuvVector p, CuvVector shift)
   return motion;
 }
 
+CUV_INLINE GlobalSample
+global_squared (const GlobalArgs *args, GlobalSample s)
+{
+  s.position = cuv_pair_square (&args->pair, s.position);
+  s.flow = cuv_pair_square (&args->pair, s.flow);
+  return s;
+}
+
 CUV_INLINE CuvSimilarity
 global_guess (const GlobalArgs *args, int index)
 {
-  GlobalSample s = global_pick (args->state->samples, 2 * index);
-  GlobalSample t = global_pick (args->state->samples, 2 * index + 1);
+  GlobalSample s = global_squared (args, global_pick (args->state->samples, 2 * index));
+  GlobalSample t = global_squared (args, global_pick (args->state->samples, 2 * index + 1));
   float x = t.position.x - s.position.x, y = t.position.y - s.position.y;
   float u = t.flow.x - s.flow.x, v = t.flow.y - s.flow.y, length2 = x * x + y * y + 1e-3f;
 
@@ -291,10 +319,11 @@ global_guess (const GlobalArgs *args, int index)
 }
 
 CUV_INLINE CuvVector
-global_residual (const GlobalSample *s, CuvSimilarity motion)
+global_residual (const GlobalArgs *args, const GlobalSample *sample, CuvSimilarity motion)
 {
-  CuvVector expected = cuv_similarity_at (motion, s->position);
-  CuvVector residual = { s->flow.x - expected.x, s->flow.y - expected.y };
+  const GlobalSample s = global_squared (args, *sample);
+  CuvVector expected = cuv_similarity_at (motion, s.position);
+  CuvVector residual = { s.flow.x - expected.x, s.flow.y - expected.y };
 
   return residual;
 }
@@ -311,7 +340,8 @@ global_support (const GlobalArgs *args, int index, CuvSimilarity motion)
 {
   const GlobalSample *s = &args->state->samples[index];
 
-  return s->weight * global_agreement (global_residual (s, motion), global_tolerance (args, s));
+  return s->weight *
+      global_agreement (global_residual (args, s, motion), global_tolerance (args, s));
 }
 
 /* Adds a sample to the normal equations, with Geman and McClure's weight. */
@@ -319,7 +349,8 @@ CUV_INLINE void
 global_add_to_fit (const GlobalArgs *args, int index, GlobalEstimate estimate, GlobalSums *sums)
 {
   const GlobalSample *s = &args->state->samples[index];
-  const CuvVector p = s->position, r = global_residual (s, estimate.motion);
+  const CuvVector p = cuv_pair_square (&args->pair, s->position);
+  const CuvVector r = global_residual (args, s, estimate.motion);
   const float tolerance = global_tolerance (args, s) + estimate.slack;
   const float agreement = global_agreement (r, tolerance), share = s->weight / tolerance;
   const float terms[] = { 1, p.x, p.y, r.x, r.y, p.x * p.x + p.y * p.y, p.x * r.x + p.y * r.y,
@@ -356,7 +387,7 @@ global_add_to_verdict (const GlobalArgs *args, int index, CuvSimilarity motion, 
 {
   const CuvPair *pair = &args->pair;
   const GlobalSample *s = &args->state->samples[index];
-  const CuvVector shift = cuv_similarity_at (motion, s->position);
+  const CuvVector shift = cuv_pair_shift (pair, motion, s->position);
 
   if (!cuv_pair_stays_inside (pair, s->position, shift))
     return;
@@ -392,19 +423,21 @@ global_update_doubt (const GlobalArgs *args, int index, GlobalEstimate estimate,
   GlobalSample *s = &args->state->samples[index];
   float dissent = s->explained *
       (1 -
-          global_agreement (global_residual (s, estimate.motion),
+          global_agreement (global_residual (args, s, estimate.motion),
               2 * (global_tolerance (args, s) + estimate.slack)));
 
   s->doubt = is_linked ? s->doubt + GLOBAL_DOUBT_RATE * (dissent - s->doubt) : 0;
 }
 
 CUV_INLINE void
-global_report (const GlobalArgs *args, CuvSimilarity motion, int is_linked)
+global_report (const GlobalArgs *args, CuvSimilarity motion, const GlobalSums *verdict)
 {
+  const int is_linked = global_is_linked (verdict);
   const CuvSimilarity none = { 0, 0, 0, 0 };
 
   motion = is_linked ? motion : none;
   args->result->along_flow = motion;
   args->result->forward = args->pair.is_backward ? cuv_similarity_inverse (motion) : motion;
   args->result->is_linked = is_linked;
+  args->result->explained = is_linked ? verdict->of[7] / (verdict->of[6] + 1) : 0;
 }

@@ -16,11 +16,13 @@ static const CuvStep steps[] = {
   { "global_repairs", global_cpu_repairs },
   { "global_guesses", global_cpu_guesses },
   { "global_fit", global_cpu_fit },
+  { "global_rows", global_cpu_rows },
 };
 
 struct CuvGlobalMotionFit {
   CuvStep steps[G_N_ELEMENTS (steps)];
   CuvBlock *state;
+  GlobalArgs args; /* of the last run */
 };
 
 CuvGlobalMotionFit *
@@ -37,7 +39,8 @@ cuv_global_motion_fit_new (CuvStream *stream, GError **error)
 }
 
 void
-cuv_global_motion_fit_run (CuvGlobalMotionFit *self, const CuvPair *pair, CuvGlobalMotion *result)
+cuv_global_motion_fit_align (CuvGlobalMotionFit *self, const CuvPair *pair,
+    const CuvSimilarity *guess, CuvGlobalMotion *result)
 {
   static const struct {
     CuvLaunch launch;
@@ -51,16 +54,32 @@ cuv_global_motion_fit_run (CuvGlobalMotionFit *self, const CuvPair *pair, CuvGlo
   };
   CuvStream *stream = self->state->stream;
   float side = (float) MAX (pair->width, pair->height);
-  GlobalArgs args = { *pair, MAX (side * TOLERANCE_PER_SIDE, LEAST_TOLERANCE),
+  GlobalArgs args = { *pair, MAX (side * TOLERANCE_PER_SIDE, LEAST_TOLERANCE), guess,
     (GlobalState *) self->state->data, result };
 
-  if (!pair->flow.data) {
+  self->args = args;
+  if (!pair->flow.data && !guess) {
     cuv_stream_fill (stream, args.state, 0, sizeof *args.state);
     cuv_stream_fill (stream, result, 0, sizeof *result);
     return;
   }
   for (guint i = 0; i < G_N_ELEMENTS (shapes); i++)
     cuv_step_run (&self->steps[i], stream, shapes[i].launch, shapes[i].rows, &args, sizeof args);
+}
+
+void
+cuv_global_motion_fit_run (CuvGlobalMotionFit *self, const CuvPair *pair, CuvGlobalMotion *result)
+{
+  cuv_global_motion_fit_align (self, pair, NULL, result);
+}
+
+void
+cuv_global_motion_fit_rows (CuvGlobalMotionFit *self, CuvRowMotion *result)
+{
+  const RowsArgs args = { self->args, result };
+
+  cuv_step_run (&self->steps[G_N_ELEMENTS (steps) - 1], self->state->stream,
+      (CuvLaunch){ { 1 }, { ROWS_THREADS } }, 1, &args, sizeof args);
 }
 
 void

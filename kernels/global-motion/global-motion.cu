@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/kernel.cuh"
 
-#include "kernels/global-motion/global-motion-math.h"
+#include "kernels/global-motion/rows-math.h"
 
 /* Replaces each of @values with its sum over the block, in every thread. */
 template <int THREADS, int COUNT>
@@ -120,5 +120,22 @@ CUV_KERNEL (global_fit, GlobalArgs, GLOBAL_REFINE_THREADS)
   FOR_EACH_SAMPLE (i, GLOBAL_REFINE_THREADS)
     global_update_doubt (&args, i, estimate, is_linked);
   if (threadIdx.x == 0)
-    global_report (&args, estimate.motion, is_linked);
+    global_report (&args, estimate.motion, &sums);
+}
+
+/* One block. */
+CUV_KERNEL (global_rows, RowsArgs, ROWS_THREADS)
+{
+  RowsFit fit = {};
+
+  for (int pass = 0; pass < ROWS_PASSES; pass++) {
+    RowsSums sums = {};
+
+    for (int i = threadIdx.x; i < GLOBAL_SAMPLES; i += ROWS_THREADS)
+      rows_add (&args, i, pass, &fit, &sums);
+    sum_over_block<ROWS_THREADS> (sums.of);
+    fit = rows_solve (&sums);
+  }
+  if (threadIdx.x == 0)
+    rows_report (&args, &fit);
 }

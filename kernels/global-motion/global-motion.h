@@ -3,8 +3,8 @@
  * that moving objects do not count. It also finds cuts. */
 #pragma once
 
-#include "kernels/global-motion/global-motion-math.h"
 #include "kernels/global-motion/pair.h"
+#include "kernels/global-motion/rows-math.h"
 
 G_BEGIN_DECLS
 
@@ -15,6 +15,14 @@ CuvGlobalMotionFit *cuv_global_motion_fit_new (CuvStream *stream, GError **error
 /* @result is in device memory. A @pair without flow begins a shot. */
 void cuv_global_motion_fit_run (
     CuvGlobalMotionFit *fit, const CuvPair *pair, CuvGlobalMotion *result);
+
+/* The same from the pictures alone, for a @pair without flow whose motion is near @guess, which is
+ * in device memory. */
+void cuv_global_motion_fit_align (CuvGlobalMotionFit *fit, const CuvPair *pair,
+    const CuvSimilarity *guess, CuvGlobalMotion *result);
+
+/* Refines the last run for a rolling shutter. @result is in device memory. */
+void cuv_global_motion_fit_rows (CuvGlobalMotionFit *fit, CuvRowMotion *result);
 
 void cuv_global_motion_fit_free (CuvGlobalMotionFit *fit);
 

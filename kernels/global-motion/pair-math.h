@@ -11,6 +11,7 @@ typedef struct {
   CuvPlane flow; /* without data if there is no flow, or no previous frame */
   int is_backward;
   int width, height;
+  float aspect; /* of a pixel: its width over its height */
 
   /* Thumbnails in 16-bit gray, whose pixels are called cells. The flow starts in `from`. */
   CuvPlane from, to;
@@ -48,6 +49,24 @@ cuv_pair_flow (const CuvPair *pair, int x, int y)
   const uint8_t *row = cuv_plane_row (pair->flow, cuv_pair_middle (y, pair->cell.y));
 
   return ((const CuvVector *) row)[cuv_pair_middle (x, pair->cell.x)];
+}
+
+/* A turn keeps shapes only where pixels are square, so similarities measure in their heights. */
+CUV_INLINE CuvVector
+cuv_pair_square (const CuvPair *pair, CuvVector pixels)
+{
+  pixels.x *= pair->aspect;
+  return pixels;
+}
+
+/* How far @s moves @p, both in pixels. */
+CUV_INLINE CuvVector
+cuv_pair_shift (const CuvPair *pair, CuvSimilarity s, CuvVector p)
+{
+  CuvVector shift = cuv_similarity_at (s, cuv_pair_square (pair, p));
+
+  shift.x /= pair->aspect;
+  return shift;
 }
 
 CUV_INLINE int

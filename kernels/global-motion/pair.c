@@ -49,6 +49,7 @@ cuv_pairing_next (CuvPairing *self, const CuvFlowFrame *frame)
     .is_backward = frame->is_backward,
     .width = size->width,
     .height = size->height,
+    .aspect = frame->aspect > 0 ? frame->aspect : 1,
     .from = (frame->is_backward ? self->current : self->previous).planes[0],
     .to = (frame->is_backward ? self->previous : self->current).planes[0],
     .columns = spare.desc.width,
@@ -56,6 +57,15 @@ cuv_pairing_next (CuvPairing *self, const CuvFlowFrame *frame)
     .cell = { (float) size->width / spare.desc.width, (float) size->height / spare.desc.height },
   };
   self->has_frame = TRUE;
+  return pair;
+}
+
+CuvPair
+cuv_pairing_against (CuvPairing *self, const CuvImage *reference, const CuvFlowFrame *frame)
+{
+  CuvPair pair = cuv_pairing_next (self, &(CuvFlowFrame){ frame->image, .aspect = frame->aspect });
+
+  pair.from = reference->planes[0];
   return pair;
 }
 

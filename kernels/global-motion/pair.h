@@ -14,6 +14,7 @@ typedef struct {
   CuvImage image;
   const CuvImage *flow;
   gboolean is_backward;
+  float aspect; /* of a pixel: its width over its height, or 0 for square */
 } CuvFlowFrame;
 
 CuvPairing *cuv_pairing_new (CuvStream *stream, const CuvImageDesc *desc, GError **error);
@@ -23,6 +24,11 @@ CuvImageDesc cuv_pairing_cells (const CuvPairing *pairing, CuvFormatId format);
 
 /* The result serves the work that is enqueued before the next call. */
 CuvPair cuv_pairing_next (CuvPairing *pairing, const CuvFlowFrame *frame);
+
+/* Pairs @frame with a @reference of the cells' size, in GRAY16_LE, rather than with the one before.
+ */
+CuvPair cuv_pairing_against (
+    CuvPairing *pairing, const CuvImage *reference, const CuvFlowFrame *frame);
 
 /* Forgets the previous frame. */
 void cuv_pairing_restart (CuvPairing *pairing);

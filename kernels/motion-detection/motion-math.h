@@ -101,7 +101,7 @@ motion_background (const MotionArgs *args, CuvVector p)
 {
   const CuvVector still = { 0, 0 };
 
-  return args->camera ? cuv_similarity_at (args->camera->along_flow, p) : still;
+  return args->camera ? cuv_pair_shift (&args->pair, args->camera->along_flow, p) : still;
 }
 
 CUV_INLINE int

@@ -20,9 +20,11 @@ typedef struct {
   double zoom;
   int max_shift; /* pixels of the input; by default a tenth of its shorter side */
   gboolean tripod;
+  gboolean rolling_shutter; /* whether to correct one, where the motion shows it */
 } CuvStabilizeParams;
 
-#define CUV_STABILIZE_DEFAULTS ((CuvStabilizeParams){ 30, 1.1, CUV_STABILIZE_AUTO_SHIFT, FALSE })
+#define CUV_STABILIZE_DEFAULTS \
+  ((CuvStabilizeParams){ 30, 1.1, CUV_STABILIZE_AUTO_SHIFT, FALSE, TRUE })
 
 typedef struct CuvStabilize CuvStabilize;
 

@@ -81,11 +81,18 @@ typedef struct {
   unsigned inside_width, inside_height;
 } WarpLayer;
 
+/* A map that kernels compute. Pixel (x, y) goes through the matrix, and the result (x', y') then
+ * moves by the sum of y'^k (bend[k][0] + x' bend[k][1]). */
+typedef struct {
+  float matrix[6];
+  WarpPoint bend[3][2];
+} CuvWarpMap;
+
 typedef struct {
   WarpLayer layers[WARP_MAX_LAYERS];
   WarpLens lens;
   CuvChannel flow; /* without data if there is none */
-  const float *device_matrix; /* or NULL */
+  const CuvWarpMap *device_map; /* or NULL */
   CuvInterpolation interpolation;
   CuvBorder border;
 } WarpArgs;
@@ -215,10 +222,25 @@ warp_affine (const float *m, WarpPoint p)
   return moved;
 }
 
+CUV_INLINE WarpPoint
+warp_bend (const CuvWarpMap *map, WarpPoint p)
+{
+  WarpPoint shift = { 0, 0 };
+
+  WARP_UNROLL
+  for (int k = 2; k >= 0; k--) {
+    shift.x = shift.x * p.y + (map->bend[k][1].x * p.x + map->bend[k][0].x);
+    shift.y = shift.y * p.y + (map->bend[k][1].y * p.x + map->bend[k][0].y);
+  }
+  p.x += shift.x;
+  p.y += shift.y;
+  return p;
+}
+
 CUV_INLINE int
 warp_is_projective (const WarpArgs *args)
 {
-  return args->lens.model == CUV_LENS_NONE && !args->flow.data && !args->device_matrix;
+  return args->lens.model == CUV_LENS_NONE && !args->flow.data && !args->device_map;
 }
 
 /* Takes @count points from warp_project() the rest of the way to the input. Each stage is a loop of
@@ -239,8 +261,8 @@ warp_locate (const WarpArgs *args, const WarpLayer *layer, WarpPoint *p, int cou
     } else if (args->flow.data) {
       WARP_EACH p[i] = warp_follow_flow (args->flow, p[i], 1);
     }
-    if (args->device_matrix) {
-      WARP_EACH p[i] = warp_affine (args->device_matrix, p[i]);
+    if (args->device_map) {
+      WARP_EACH p[i] = warp_bend (args->device_map, warp_affine (args->device_map->matrix, p[i]));
     }
     WARP_EACH p[i].x = p[i].x * layer->scale.x + layer->offset.x;
     WARP_EACH p[i].y = p[i].y * layer->scale.y + layer->offset.y;

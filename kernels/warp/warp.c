@@ -114,7 +114,7 @@ cuv_warp_run (CuvWarp *warp, const CuvWarpParams *params, const CuvImage *in, co
 
   g_return_if_fail (in->desc.format == warp->format && out->desc.format == warp->format);
 
-  args.device_matrix = params->device_matrix;
+  args.device_map = params->device_map;
   if (params->flow)
     args.flow = cuv_image_channel (params->flow, 0);
   if (params->lens) {

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 
 typedef struct {
   /* The picture goes through these four in this order. The first three are optional. */
-  const float *device_matrix; /* 2x3, in device memory: pixel (x, y) is read at its product */
+  const CuvWarpMap *device_map; /* in device memory: a pixel is read where it leads */
   const CuvImage *flow; /* of the input's size: pixel (x, y) is read at (x + u, y + v) */
   const CuvLens *lens;
   CuvMatrix matrix; /* to the output; it must be invertible */

@@ -196,6 +196,49 @@ test_tripod (gconstpointer direction)
   }
 }
 
+/* On such pixels a turn that is taken for one of square pixels leaves a shear. */
+static void
+test_anamorphic_video (void)
+{
+  g_autoptr (GstHarness) h = harness_new (FLOW " ! cudastabilize tripod=true zoom=1 lookahead=0");
+  g_autoptr (Picture) first =
+      stage_render (&(Stage){ WIDTH, HEIGHT, .aspect = 2 }, CUV_FORMAT_GRAY8);
+  GstCaps *caps = harness_caps (&first->image.desc);
+
+  gst_caps_set_simple (caps, "pixel-aspect-ratio", GST_TYPE_FRACTION, 2, 1, NULL);
+  gst_harness_set_src_caps (h, caps);
+  for (int i = 0; i < 3; i++) {
+    g_autoptr (Picture) in =
+        stage_render (&(Stage){ WIDTH, HEIGHT, .angle = 0.02 * i, .aspect = 2 }, CUV_FORMAT_GRAY8);
+
+    g_assert_cmpint (gst_harness_push (h, harness_buffer (in)), ==, GST_FLOW_OK);
+
+    g_autoptr (Picture) out = harness_pull (h);
+    g_assert_cmpfloat (wall_difference (out, first), <=, wall_difference (in, first) / 4);
+  }
+}
+
+/* The default lookahead, by the latency that it reports at 30 frames a second. */
+static void
+test_lookahead_behind_a_fork (void)
+{
+  static const struct {
+    const char *before;
+    int width, height, lookahead;
+  } cases[] = { { "identity", 32, 32, 60 }, { "tee ! identity", 32, 32, 7 },
+    { "tee ! identity", 1920, 1080, 3 }, { "tee", 3840, 2160, 0 } };
+
+  for (guint i = 0; i < (test_is_emulated () ? 2 : G_N_ELEMENTS (cases)); i++) {
+    g_autoptr (GstHarness) h = harness_new ("%s ! cudastabilize", cases[i].before);
+    const CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_NV12, cases[i].width, cases[i].height);
+    g_autoptr (Picture) picture = picture_new (&desc);
+
+    g_assert_cmpint (harness_push (h, picture), ==, GST_FLOW_OK);
+    g_assert_cmpuint (
+        gst_harness_query_latency (h) / GST_MSECOND, ==, cases[i].lookahead * 1000 / 30);
+  }
+}
+
 /* Its history is a ring, which this goes round. */
 static void
 test_long_stream (void)
@@ -237,6 +280,8 @@ main (int argc, char **argv)
   g_test_add_func ("/stabilize/input-is-not-held", test_input_is_not_held);
   g_test_add_data_func ("/stabilize/tripod/forward", "forward", test_tripod);
   g_test_add_data_func ("/stabilize/tripod/backward", "backward", test_tripod);
+  g_test_add_func ("/stabilize/anamorphic-video", test_anamorphic_video);
+  g_test_add_func ("/stabilize/lookahead-behind-a-fork", test_lookahead_behind_a_fork);
   g_test_add_func ("/stabilize/long-stream", test_long_stream);
   g_test_add_func ("/stabilize/no-flow", test_no_flow);
   return g_test_run ();

@@ -16,6 +16,13 @@ PYTHON_MODULE = Path(__file__).parents[2] / "python/cudavision/__init__.py"
 # Whether we register these depends on the machine, as does NVMM in the caps.
 ALIASES = ("cudaupload ", "cudadownload ")
 
+# Released lines that have changed on purpose. This default hung pipelines that fork.
+MENDED = {
+    "cudastabilize property lookahead: gint from 0 to 250, default 60": (
+        "cudastabilize property lookahead: gint from -1 to 250, default -1"
+    ),
+}
+
 
 def output(*command: str) -> List[str]:
     return subprocess.check_output(command).decode().splitlines()
@@ -62,7 +69,8 @@ def main(action: str, program: str, *libraries: str) -> None:
     exports = [line for library in libraries for line in symbols(library)]
     built = sorted([*elements(program), *exports, *python_names()])
 
-    lost = facts(RELEASED.read_text("utf-8").splitlines()) - facts(built)
+    released = [MENDED.get(line, line) for line in RELEASED.read_text("utf-8").splitlines()]
+    lost = facts(released) - facts(built)
     if lost:
         print(*sorted(" ".join(fact) for fact in lost), sep="\n")
         sys.exit("The last release had all this, and programs may rely on it. Put it back.")

@@ -35,6 +35,13 @@ render (const Stage *stage)
   return picture;
 }
 
+/* The turn that fits a Stage's shear best. */
+static double
+turn_of_shear (double shear)
+{
+  return -shear * 2 * HEIGHT / (WIDTH * WIDTH + HEIGHT * HEIGHT);
+}
+
 /* By least squares over the middle of @out, where no border shows. */
 static Pose
 find_pose (const Picture *out, const Stage *stage)
@@ -59,13 +66,14 @@ find_pose (const Picture *out, const Stage *stage)
   slope /= spread;
 
   double complex origin = (stage_point (stage->x, stage->y) - mean) / slope;
-  return (Pose){ creal (origin), cimag (origin), stage->angle - carg (slope),
-    stage->zoom - log (cabs (slope)) };
+  return (Pose){ creal (origin), cimag (origin),
+    stage->angle + turn_of_shear (stage->shear) - carg (slope), stage->zoom - log (cabs (slope)) };
 }
 
-/* Free the poses with g_free(). */
+/* Every flow is @bias pixels too far to the right. Free the poses with g_free(). */
 static Pose *
-film (Script script, int count, int lookahead, const CuvStabilizeParams *params)
+film_with_bias (
+    Script script, int count, int lookahead, const CuvStabilizeParams *params, double bias)
 {
   CuvStream *stream = test_stream ();
   CuvImageDesc desc = cuv_image_desc (CUV_FORMAT_RGBA, WIDTH, HEIGHT);
@@ -76,8 +84,12 @@ film (Script script, int count, int lookahead, const CuvStabilizeParams *params)
 
   for (int i = 0; i < count + lookahead; i++) {
     if (i < count) {
-      Stage before = script (MAX (i - 1, 0)), now = script (i);
-      g_autoptr (StageFrame) in = stage_upload (stream, render (&now), stage_flow (&before, &now));
+      Stage before = script (MAX (i - 1, 0)), now = script (i), claimed = now;
+
+      claimed.x += bias;
+
+      g_autoptr (StageFrame) in =
+          stage_upload (stream, render (&now), stage_flow (&before, &claimed));
 
       cuv_stabilize_push (stabilize, &in->frame);
     }
@@ -91,6 +103,12 @@ film (Script script, int count, int lookahead, const CuvStabilizeParams *params)
     }
   }
   return poses;
+}
+
+static Pose *
+film (Script script, int count, int lookahead, const CuvStabilizeParams *params)
+{
+  return film_with_bias (script, count, lookahead, params, 0);
 }
 
 /* In pixels, at the edge of what find_pose() reads. A cubic bends the ramps by up to 0.05. */
@@ -266,6 +284,62 @@ test_max_shift (void)
   g_assert_cmpfloat (most, <, 8.1);
 }
 
+static Stage
+passer_by (int i)
+{
+  return (Stage){ WIDTH, HEIGHT, 2 * sin (1.9 * i), 2 * sin (1.3 * i), 0.01 * sin (2.3 * i),
+    .actors = { { 2 * (i % 70) - 20, 20, 30, 50 } } };
+}
+
+/* The flow's errors would add up to 0.02 pixels a frame. */
+static void
+test_tripod_does_not_drift (void)
+{
+  const int count = test_is_emulated () ? 48 : 200;
+  g_autofree Pose *poses =
+      film_with_bias (passer_by, count, 0, &(CuvStabilizeParams){ 8, 1, 20, TRUE }, 0.02);
+
+  for (int i = 0; i < count; i++)
+    g_assert_cmpfloat (distance (poses[i], passer_by (0)), <, 0.55);
+}
+
+/* The rows are exposed over 0.8 of a frame's time, so the picture leans by 0.4 of its speed. */
+static Stage
+rolling (int i)
+{
+  return (Stage){ WIDTH, HEIGHT, 3 * sin (1.1 * i), .shear = 0.4 * 3 * 1.1 * cos (1.1 * i) };
+}
+
+/* The same lean, but out of step with the camera, as no shutter makes it. */
+static Stage
+leaning (int i)
+{
+  return (Stage){ WIDTH, HEIGHT, 3 * sin (1.1 * i), .shear = 0.4 * 3 * 1.1 * sin (1.1 * i) };
+}
+
+/* Of the frames in the middle. */
+static double
+mean_turn (Script script, gboolean rolling_shutter)
+{
+  g_autofree Pose *poses =
+      film (script, 24, 8, &(CuvStabilizeParams){ 8, 1, 20, .rolling_shutter = rolling_shutter });
+  double sum = 0;
+
+  for (int i = 8; i < 16; i++)
+    sum += fabs (poses[i].angle) / 8;
+  return sum;
+}
+
+static void
+test_rolling_shutter (void)
+{
+  const double shown = 2 / G_PI * fabs (turn_of_shear (rolling (0).shear));
+
+  g_assert_cmpfloat (mean_turn (rolling, TRUE), <, shown / 5);
+  if (!test_is_emulated ())
+    g_assert_cmpfloat (mean_turn (leaning, TRUE), ==, mean_turn (leaning, FALSE));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -279,6 +353,8 @@ main (int argc, char **argv)
   g_test_add_func ("/stabilize/tripod-and-cut", test_tripod_and_cut);
   g_test_add_func ("/stabilize/smoothing-stops-at-a-cut", test_smoothing_stops_at_a_cut);
   g_test_add_func ("/stabilize/tripod-is-dragged", test_tripod_is_dragged);
+  g_test_add_func ("/stabilize/tripod-does-not-drift", test_tripod_does_not_drift);
+  g_test_add_func ("/stabilize/rolling-shutter", test_rolling_shutter);
   g_test_add_func ("/stabilize/max-shift", test_max_shift);
   return g_test_run ();
 }

@@ -52,7 +52,8 @@ METHODS: Dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "vid.stab": vidstab,
     "default": ours,
     "fast": partial(ours, flow="quality=fast"),
-    "live": partial(ours, properties="lookahead=0"),
+    "forked": partial(ours, flow="quality=fast", properties="lookahead=3"),
+    "live": partial(ours, flow="quality=fast", properties="lookahead=0"),
 }
 
 # Each with its path, if that is known.
@@ -65,9 +66,34 @@ CLIPS: Dict[str, Callable[[], Tuple[np.ndarray, Optional[np.ndarray]]]] = {
 }
 
 
-def measure(clip: np.ndarray, path: Optional[np.ndarray], method: str) -> str:
+# Model-labelled from every 14th frame: the frames from one to before another, and a box in shares
+# of the picture that shows only the room. In between, the bird fills the view.
+COCKATOO_ROOM = (
+    (0, 29, (0, 0, 0.28, 1)),
+    (0, 29, (0.8, 0, 1, 0.85)),
+    (168, 211, (0.84, 0.2, 1, 1)),
+    (238, 280, (0, 0, 0.5, 0.5)),
+)
+
+
+def room_masks(clip: np.ndarray, result: np.ndarray) -> np.ndarray:
+    """Where those boxes are in each frame of `result`."""
+    height, width = clip.shape[1:]
+    masks = np.zeros_like(clip)
+    for first, end, box in COCKATOO_ROOM:
+        left, top, right, bottom = np.rint(np.multiply(box, (width, height) * 2)).astype(int)
+        masks[first:end, top:bottom, left:right] = 1
+    for mask, frame, out in zip(masks, clip, result):
+        if mask.any():
+            mask[:] = cv2.warpAffine(mask, shake.register(frame, out)[:2], (width, height))
+    return masks
+
+
+def measure(name: str, clip: np.ndarray, path: Optional[np.ndarray], method: str) -> str:
     result = METHODS[method](clip)
     row = f"{method} | {shake.jitter(result):.2f}"
+    if name == "cockatoo":
+        row += f" (the room: {shake.jitter(result, room_masks(clip, result)):.2f})"
     if path is None:
         return f"{row} | | |"
     before, _ = shake.shake_and_pan(clip, path)
@@ -79,7 +105,8 @@ def rows(methods: List[str], name: str) -> str:
     cv2.setNumThreads(1)
     with ThreadPoolExecutor() as pool:
         return "\n".join(
-            f"| {name} | {row} |" for row in pool.map(partial(measure, *CLIPS[name]()), methods)
+            f"| {name} | {row} |"
+            for row in pool.map(partial(measure, name, *CLIPS[name]()), methods)
         )
 
 

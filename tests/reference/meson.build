@@ -3,6 +3,7 @@ reference_tests = [
   'blur',
   'convert',
   'flowview',
+  'forks',
   'framing',
   'morph',
   'motion',

@@ -7,7 +7,7 @@ pixels to those of the footage.
 
 import os
 from pathlib import Path
-from typing import Tuple
+from typing import Optional, Tuple
 
 import cv2
 import numpy as np
@@ -50,27 +50,87 @@ def bird_over_photo(count: int, scale: float = 1) -> np.ndarray:
     return clip
 
 
-def add_shake(footage: np.ndarray) -> Tuple[np.ndarray, np.ndarray]:
-    """The view through a window that pans across the footage in a shaky hand, and its path.
+def shaky_path(
+    shape: Tuple[int, ...], times: np.ndarray, strength: float, pan: float
+) -> np.ndarray:
+    """The matrices at `times`, in frames, for a window that is 0.8 of the footage's size.
 
     The shake is a sum of waves from 1 to 10 Hz at 30 frames a second, the slower the larger. Its
-    RMS is 0.6% of the width in x and y, and 0.3 degrees. The pan covers a tenth of the width.
+    RMS is `strength` times 0.6% of the width in x and y, and 0.3 degrees. The pan covers the share
+    `pan` of the width.
     """
-    count, full_height, full_width = footage.shape
-    width, height = int(0.8 * full_width) // 4 * 4, int(0.8 * full_height) // 4 * 4
+    count, full_height, full_width = shape
+    width, height = window(shape)
     rng = np.random.default_rng(7)
     hertz = rng.uniform(1, 10, (3, 12, 1))
-    phases = 2 * np.pi * (hertz * np.arange(count) / 30 + rng.random(hertz.shape))
-    shake = (np.sin(phases) / hertz).sum(1)
-    shake *= np.array([[0.006 * width], [0.006 * width], [0.3]]) / shake.std(1, keepdims=True)
-    shake[0] += np.linspace(-0.05, 0.05, count) * width
+    phases = rng.random(hertz.shape)
 
-    path = np.array([np.eye(3)] * count)
-    for matrix, (x, y, degrees) in zip(path, shake.T):
-        matrix[:2] = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
-        matrix[:2, 2] += (x + (full_width - width) / 2, y + (full_height - height) / 2)
-    clip = [cv2.warpAffine(f, m[:2], (width, height), flags=WARP) for f, m in zip(footage, path)]
+    def waves(at: np.ndarray) -> np.ndarray:
+        return (np.sin(2 * np.pi * (hertz * at / 30 + phases)) / hertz).sum(1)
+
+    sizes = strength * np.array([[0.006 * width], [0.006 * width], [np.radians(0.3)]])
+    x, y, angle = waves(times) * sizes / waves(np.arange(count)).std(1, keepdims=True)
+    x += (times / (count - 1) - 0.5) * pan * width
+
+    cos, sin = np.cos(angle), np.sin(angle)
+    path = np.zeros((len(times), 3, 3))
+    path[:, 0] = np.c_[cos, sin, x + (full_width - cos * width - sin * height) / 2]
+    path[:, 1] = np.c_[-sin, cos, y + (full_height + sin * width - cos * height) / 2]
+    path[:, 2, 2] = 1
+    return path
+
+
+def window(shape: Tuple[int, ...]) -> Tuple[int, int]:
+    return int(0.8 * shape[2]) // 4 * 4, int(0.8 * shape[1]) // 4 * 4
+
+
+def add_shake(
+    footage: np.ndarray, strength: float = 1, pan: float = 0.1
+) -> Tuple[np.ndarray, np.ndarray]:
+    """The view through a window that pans across the footage in a shaky hand, and its path."""
+    path = shaky_path(footage.shape, np.arange(len(footage)), strength, pan)
+    size = window(footage.shape)
+    clip = [cv2.warpAffine(f, m[:2], size, flags=WARP) for f, m in zip(footage, path)]
     return np.array(clip), path
+
+
+def add_rolling_shake(footage: np.ndarray, strength: float, readout: float) -> np.ndarray:
+    """The same, where the rows are exposed over the share `readout` of a frame's time."""
+    width, height = window(footage.shape)
+    x, y = np.meshgrid(np.arange(width), np.arange(height))
+    points = np.dstack([x, y, np.ones_like(x)])
+    clip = []
+    for i, frame in enumerate(footage):
+        rows = shaky_path(
+            footage.shape, i + readout * np.linspace(-0.5, 0.5, height), strength, 0.1
+        )
+        places = np.einsum("yij,yxj->yxi", rows[:, :2], points).astype(np.float32)
+        clip.append(cv2.remap(frame, places, None, cv2.INTER_CUBIC))
+    return np.array(clip)
+
+
+def wobble(clip: np.ndarray, rigid: np.ndarray) -> float:
+    """The RMS distance, in pixels, by which the frames are no shift, turn and zoom of `rigid`'s."""
+    height, width = clip.shape[1:]
+    inner = np.zeros((height, width), np.uint8)
+    inner[height // 8 : -height // 8, width // 8 : -width // 8] = 1
+    squares = []
+    for frame, other in zip(clip, rigid):
+        other = cv2.warpAffine(
+            other,
+            register(frame, other)[:2],
+            (width, height),
+            flags=WARP,
+            borderMode=cv2.BORDER_REFLECT,
+        )
+        points = cv2.goodFeaturesToTrack(frame, 300, 0.01, 6, mask=inner)
+        moved, _, _ = cv2.calcOpticalFlowPyrLK(
+            frame, other, points, None, winSize=(13, 13), maxLevel=1
+        )
+        a, b = (p.reshape(-1, 2) @ (1, 1j) for p in (points, moved))
+        errors = np.abs(b - np.polyval(np.polyfit(a, b, 1), a))
+        squares.append(np.mean(np.sort(errors)[: len(errors) * 19 // 20] ** 2))
+    return float(np.sqrt(np.mean(squares)))
 
 
 def register(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -114,18 +174,26 @@ def shake_and_pan(clip: np.ndarray, path: np.ndarray) -> Tuple[float, float]:
     return float(np.sqrt(2 * np.mean(errors**2))), float(speed[:4].mean())
 
 
-def jitter(clip: np.ndarray) -> float:
+def jitter(clip: np.ndarray, masks: Optional[np.ndarray] = None) -> float:
     """The acceleration of tracked corners, in pixels: the median of each frame, and their mean.
 
-    It needs no known path. The outer tenth is left out, where stabilisers invent pixels.
+    It needs no known path. The outer tenth is left out, where stabilisers invent pixels, and so is
+    whatever `masks` do not mark.
     """
     height, width = clip.shape[1:]
-    inner = clip[:, height // 10 : -height // 10, width // 10 : -width // 10].copy()
+    part = np.s_[:, height // 10 : -height // 10, width // 10 : -width // 10]
+    inner, allowed = (
+        clip[part].copy(),
+        (np.ones_like(clip) if masks is None else masks)[part].copy(),
+    )
     medians = []
-    for before, frame, after in zip(inner, inner[1:], inner[2:]):
-        points = cv2.goodFeaturesToTrack(frame, 500, 0.0005, 8)
+    for before, frame, after, mask in zip(inner, inner[1:], inner[2:], allowed[1:]):
+        points = cv2.goodFeaturesToTrack(frame, 500, 0.0005, 8, mask=mask)
+        if points is None:
+            continue
         back, found_back, _ = cv2.calcOpticalFlowPyrLK(frame, before, points, None)
         on, found_on, _ = cv2.calcOpticalFlowPyrLK(frame, after, points, None)
         change = (back + on - 2 * points)[found_back & found_on > 0]
-        medians.append(np.median(np.linalg.norm(change, axis=1)))
+        if len(change):
+            medians.append(np.median(np.linalg.norm(change, axis=1)))
     return float(np.mean(medians))

@@ -54,6 +54,16 @@ class RealFootage(unittest.TestCase):
         self.assertLess(after, 0.1 * before)
         self.assertAlmostEqual(pan / (0.1 * clip.shape[2] / 99), 1, delta=0.1)
 
+    def test_a_rolling_shutter_is_undone(self) -> None:
+        """Measured away from the ends, for the same reason."""
+        footage = shake.photo(50, 0.5)
+        rigid, _ = shake.add_shake(footage, 3)
+        clip = shake.add_rolling_shake(footage, 3, 0.9)
+        line = f"{FLOW} ! cudastabilize zoom=1 max-shift=100 ! cuvdownload"
+        steadied = np.array(launch.run(line, "GRAY8", list(clip)))
+        before, after = (shake.wobble(c[10:-10], rigid[10:-10]) for c in (clip, steadied))
+        self.assertLess(after, 0.2 * before)
+
 
 if __name__ == "__main__":
     unittest.main()

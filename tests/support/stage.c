@@ -53,10 +53,29 @@ actor_at (const Stage *stage, int x, int y)
   return i;
 }
 
-static double complex
-wall_origin (const Stage *stage)
+static double
+row_shift (const Stage *stage, double y)
 {
-  return stage_point ((stage->width - 1) / 2.0 + stage->x, (stage->height - 1) / 2.0 + stage->y);
+  return stage->shear * (2 * y + 1 - stage->height) / stage->height;
+}
+
+/* From the wall's origin to the pixel (@x, @y), in square pixels. */
+static double complex
+to_wall (const Stage *stage, double x, double y)
+{
+  return stage_point (
+      (x - row_shift (stage, y) - ((stage->width - 1) / 2.0 + stage->x)) * (stage->aspect ?: 1),
+      y - ((stage->height - 1) / 2.0 + stage->y));
+}
+
+static double complex
+from_wall (const Stage *stage, double complex place)
+{
+  const double y = cimag (place) + (stage->height - 1) / 2.0 + stage->y;
+
+  return stage_point (creal (place) / (stage->aspect ?: 1) + (stage->width - 1) / 2.0 + stage->x +
+          row_shift (stage, y),
+      y);
 }
 
 static double complex
@@ -81,7 +100,7 @@ stage_render (const Stage *stage, CuvFormatId format)
       int actor = actor_at (stage, x, y);
 
       if (actor < 0)
-        paint (pixel, (stage_point (x, y) - wall_origin (stage)) * unturn + middle, gain);
+        paint (pixel, to_wall (stage, x, y) * unturn + middle, gain);
       else
         paint (pixel, stage_point (x + 61 * actor, y) - actor_origin (stage, actor), 1.3 * gain);
     }
@@ -102,7 +121,7 @@ stage_flow (const Stage *from, const Stage *to)
     for (int x = 0; x < from->width; x++) {
       int actor = actor_at (from, x, y);
       double complex shift = actor < 0
-          ? (stage_point (x, y) - wall_origin (from)) * turn + wall_origin (to) - stage_point (x, y)
+          ? from_wall (to, to_wall (from, x, y) * turn) - stage_point (x, y)
           : actor_origin (to, actor) - actor_origin (from, actor);
 
       row[2 * x] = (float) creal (shift);

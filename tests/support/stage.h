@@ -26,6 +26,9 @@ typedef struct {
   StageActor actors[STAGE_MAX_ACTORS];
   int wall; /* another number is another scene */
   double exposure; /* the logarithm of a gain */
+
+  double shear; /* how far the bottom row is then moved to the right, and the top one to the left */
+  double aspect; /* the width of a pixel over its height, or 0 for square */
 } Stage;
 
 static inline double complex
