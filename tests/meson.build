@@ -46,6 +46,7 @@ test_programs = [
   'gst/kernel',
   'gst/lifecycle',
   'gst/morph',
+  'gst/motion-events',
   'gst/motiondetect',
   'gst/stabilize',
   'gst/transfer',
@@ -114,7 +115,7 @@ endif
 # These spend their time in the flow's emulated kernels, which take minutes under AddressSanitizer.
 too_slow = []
 if get_option('b_sanitize').contains('address')
-  too_slow = ['gst/flowtvl1', 'gst/lifecycle', 'gst/motiondetect', 'kernels/stabilize', 'stress/delays']
+  too_slow = ['gst/flowtvl1', 'gst/lifecycle', 'gst/motion-events', 'gst/motiondetect', 'kernels/stabilize', 'stress/delays']
 endif
 
 foreach program : test_programs

@@ -7,7 +7,7 @@ set -euo pipefail
 . "$(dirname "$0")/../scripts/setup.sh"
 
 install_build_packages gstreamer1.0-plugins-bad gstreamer1.0-libav gstreamer1.0-x \
-  python3-numpy python3-opencv python3-gi gir1.2-gst-plugins-base-1.0 \
+  python3-numpy python3-opencv python3-gi gir1.2-gst-plugins-base-1.0 gir1.2-gst-rtsp-server-1.0 \
   ffmpeg parallel x11-apps xdotool imagemagick "${display_packages[@]}"
 configure "$build" -Dtests=enabled
 ninja -C "$build"

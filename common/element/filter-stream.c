@@ -232,7 +232,7 @@ handle_input (CuvFilter *self, GstBuffer *input)
   drop_ready (self);
   if (GST_BUFFER_FLAG_IS_SET (input, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (input) == 0) {
     if (GST_BUFFER_PTS_IS_VALID (input))
-      cuv_filter_sink_event (
+      GST_BASE_TRANSFORM_GET_CLASS (self)->sink_event (
           &self->parent, gst_event_new_gap (GST_BUFFER_PTS (input), GST_BUFFER_DURATION (input)));
     else
       drain (self);

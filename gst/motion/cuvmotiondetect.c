@@ -3,10 +3,12 @@
  * SECTION:element-cudamotiondetect
  *
  * Finds the regions that move, from the optical flow that frames carry. Each becomes a
- * GstVideoRegionOfInterestMeta of the type `motion`, and can be drawn as a box.
+ * GstVideoRegionOfInterestMeta of the type `motion`, and can be drawn as a box. Changes of light
+ * and noise are not motion.
  *
  * It posts the element messages `motion-began`, `motion` (for every frame that has any) and
- * `motion-ended`.
+ * `motion-ended`. With `post-events` it also posts `event-began` and `event-ended` for each zone,
+ * which are what a recorder wants.
  *
  * |[
  * gst-launch-1.0 -m videotestsrc pattern=ball ! cudaflowtvl1 ! \
@@ -16,118 +18,80 @@
 #include "common/device/counters.h"
 #include "gst/elements.h"
 #include "gst/flow/direction.h"
+#include "gst/motion/reporter.h"
+#include "gst/motion/zones.h"
 #include "kernels/motion-detection/motion.h"
 
-/* Motion has ended after this many frames without any, so that a pause is not two events. */
-#define QUIET_FRAMES 10
+#define DEFAULT_MIN_DURATION 0.2
+#define DEFAULT_QUIET_TIME 3.0
+#define MAX_SECONDS (24 * 60 * 60)
 
 typedef struct {
-  GstClockTime timestamp, stream_time, running_time;
-} Moment;
+  CuvMotionParams params;
+  gboolean draw;
+  gboolean post_events;
+  double min_duration, quiet_time;
+} Settings;
 
 struct _CuvMotionDetect {
   CuvFilter parent;
 
   /* Under the object lock. */
-  CuvMotionParams params;
-  gboolean draw;
+  Settings settings;
+  char *watched, *ignored;
+  gboolean zones_changed;
 
   CuvMotion *motion;
-  int frames_to_end; /* 0 while nothing moves */
-  Moment last_motion;
+  CuvZones *zones; /* NULL until the first frame */
+  CuvReporter *reporter;
 };
 
 CUV_DEFINE_ELEMENT (CuvMotionDetect, cuv_motion_detect, CUV_TYPE_FILTER, "cuvmotiondetect")
 #define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (cuv_motion_detect_parent_class)
 
-static Moment
-moment_of (CuvMotionDetect *self, GstBuffer *buffer)
+static Settings
+get_settings (CuvMotionDetect *self)
 {
-  const GstSegment *segment = &GST_BASE_TRANSFORM (self)->segment;
-  GstClockTime pts = GST_BUFFER_PTS (buffer);
-
-  if (segment->format != GST_FORMAT_TIME)
-    return (Moment){ pts, GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE };
-  return (Moment){ pts, gst_segment_to_stream_time (segment, GST_FORMAT_TIME, pts),
-    gst_segment_to_running_time (segment, GST_FORMAT_TIME, pts) };
+  GST_OBJECT_LOCK (self);
+  Settings settings = self->settings;
+  GST_OBJECT_UNLOCK (self);
+  return settings;
 }
 
-/* Takes @fields, and adds the times of the last frame with motion. */
-static void
-post (CuvMotionDetect *self, GstStructure *fields)
+/* Returns @rules, or NULL if there are to be no events. */
+static const CuvEventRules *
+get_rules (const Settings *settings, CuvEventRules *rules)
 {
-  const Moment *at = &self->last_motion;
-
-  gst_structure_set (fields, "timestamp", G_TYPE_UINT64, at->timestamp, "stream-time",
-      G_TYPE_UINT64, at->stream_time, "running-time", G_TYPE_UINT64, at->running_time, NULL);
-  gst_element_post_message (
-      GST_ELEMENT (self), gst_message_new_element (GST_OBJECT (self), fields));
+  rules->min_duration = (GstClockTime) (settings->min_duration * GST_SECOND);
+  rules->quiet_time = (GstClockTime) (settings->quiet_time * GST_SECOND);
+  return settings->post_events ? rules : NULL;
 }
 
-static void
-end_motion (CuvMotionDetect *self)
+/* Bad zones keep a pipeline from starting, but do not stop one that is running. */
+static gboolean
+update_zones (CuvMotionDetect *self)
 {
-  if (self->frames_to_end > 0)
-    post (self, gst_structure_new_empty ("motion-ended"));
-  self->frames_to_end = 0;
-}
+  g_autoptr (GError) error = NULL;
 
-static GstStructure *
-describe (const CuvMotionRegion *r)
-{
-  return gst_structure_new ("motion", "area", G_TYPE_INT, r->area, "velocity-x", G_TYPE_DOUBLE,
-      (double) r->velocity_x, "velocity-y", G_TYPE_DOUBLE, (double) r->velocity_y, NULL);
-}
+  GST_OBJECT_LOCK (self);
+  const gboolean is_due = self->zones_changed || !self->zones;
+  CuvZones *zones = is_due ? cuv_zones_parse (self->watched, self->ignored, &error) : NULL;
+  self->zones_changed = FALSE;
+  GST_OBJECT_UNLOCK (self);
 
-static void
-attach_regions (GstBuffer *buffer, const CuvMotionResult *result)
-{
-  for (int i = 0; i < result->n_regions; i++) {
-    const CuvMotionRegion *r = &result->regions[i];
-    GstVideoRegionOfInterestMeta *meta = gst_buffer_add_video_region_of_interest_meta (
-        buffer, "motion", r->x, r->y, r->width, r->height);
+  if (error && !self->zones)
+    return CUV_FILTER_ERROR (self, error);
+  if (error)
+    GST_ELEMENT_WARNING (
+        self, RESOURCE, SETTINGS, ("%s. The zones stay as they were.", error->message), (NULL));
+  if (!zones)
+    return TRUE;
 
-    meta->id = i;
-    gst_video_region_of_interest_meta_add_param (meta, describe (r));
-  }
-}
-
-static void
-post_regions (CuvMotionDetect *self, const CuvMotionResult *result)
-{
-  GstStructure *fields =
-      gst_structure_new ("motion", "fraction", G_TYPE_DOUBLE, (double) result->fraction, NULL);
-  GValue regions = G_VALUE_INIT;
-
-  g_value_init (&regions, GST_TYPE_ARRAY);
-  for (int i = 0; i < result->n_regions; i++) {
-    const CuvMotionRegion *r = &result->regions[i];
-    GstStructure *region = describe (r);
-    GValue value = G_VALUE_INIT;
-
-    gst_structure_set (region, "x", G_TYPE_INT, r->x, "y", G_TYPE_INT, r->y, "width", G_TYPE_INT,
-        r->width, "height", G_TYPE_INT, r->height, NULL);
-    g_value_take_boxed (g_value_init (&value, GST_TYPE_STRUCTURE), region);
-    gst_value_array_append_and_take_value (&regions, &value);
-  }
-  gst_structure_take_value (fields, "regions", &regions);
-  post (self, fields);
-}
-
-static void
-announce (CuvMotionDetect *self, GstBuffer *buffer, const CuvMotionResult *result)
-{
-  if (result->n_regions > 0) {
-    self->last_motion = moment_of (self, buffer);
-    if (self->frames_to_end == 0)
-      post (self, gst_structure_new_empty ("motion-began"));
-    self->frames_to_end = QUIET_FRAMES;
-    post_regions (self, result);
-  } else if (self->frames_to_end > 1) {
-    self->frames_to_end--;
-  } else {
-    end_motion (self);
-  }
+  g_clear_pointer (&self->zones, cuv_zones_free);
+  self->zones = zones;
+  cuv_motion_set_zones (self->motion, &zones->polygons);
+  cuv_reporter_set_zones (self->reporter, zones->names);
+  return TRUE;
 }
 
 static void
@@ -136,7 +100,8 @@ cuv_motion_detect_release (CuvFilter *filter)
   CuvMotionDetect *self = CUV_MOTION_DETECT (filter);
 
   g_clear_pointer (&self->motion, cuv_motion_free);
-  end_motion (self);
+  g_clear_pointer (&self->zones, cuv_zones_free);
+  cuv_reporter_finish (self->reporter);
 }
 
 static gboolean
@@ -148,7 +113,11 @@ cuv_motion_detect_configure (CuvFilter *filter)
   cuv_motion_free (self->motion);
   self->motion =
       cuv_motion_new (cuv_filter_get_stream (filter), cuv_filter_get_input_desc (filter), &error);
-  return self->motion || CUV_FILTER_ERROR (self, error);
+  if (!self->motion)
+    return CUV_FILTER_ERROR (self, error);
+  if (self->zones)
+    cuv_motion_set_zones (self->motion, &self->zones->polygons);
+  return TRUE;
 }
 
 static void
@@ -157,7 +126,7 @@ cuv_motion_detect_restart (CuvFilter *filter)
   CuvMotionDetect *self = CUV_MOTION_DETECT (filter);
 
   cuv_motion_restart (self->motion);
-  end_motion (self);
+  cuv_reporter_finish (self->reporter);
 }
 
 static gboolean
@@ -166,30 +135,27 @@ cuv_motion_detect_process (CuvFilter *filter, GstBuffer *input)
   CuvMotionDetect *self = CUV_MOTION_DETECT (filter);
   CuvStream *stream = cuv_filter_get_stream (filter);
   g_autoptr (GError) error = NULL;
+  const Settings settings = get_settings (self);
   GstBuffer *output = NULL;
+  CuvEventRules rules;
   CuvFlowFrame frame;
   CuvImage flow, out;
 
-  GST_OBJECT_LOCK (self);
-  CuvMotionParams params = self->params;
-  gboolean draws = self->draw;
-  GST_OBJECT_UNLOCK (self);
-
-  if (!cuv_flow_frame_read_flow (&frame, filter, input, &flow))
+  if (!update_zones (self) || !cuv_flow_frame_read_flow (&frame, filter, input, &flow))
     return FALSE;
 
   /* Boxes go on a copy: other branches may share the input's pixels. */
-  if (!draws)
+  if (!settings.draw)
     output = cuv_filter_reuse_input (filter, &frame.image);
   else if (cuv_filter_read (filter, input, &frame.image))
     output = cuv_filter_acquire_output (filter, input, &out);
   if (!output)
     return FALSE;
 
-  const CuvMotionResult *result = cuv_motion_run (self->motion, &params, &frame);
+  const CuvMotionResult *result = cuv_motion_run (self->motion, &settings.params, &frame);
   g_autoptr (CuvEvent) found = cuv_stream_record (stream);
 
-  if (draws) {
+  if (settings.draw) {
     cuv_stream_copy_image (stream, &out, &frame.image);
     cuv_motion_draw (self->motion, &out);
   }
@@ -200,8 +166,7 @@ cuv_motion_detect_process (CuvFilter *filter, GstBuffer *input)
     return CUV_FILTER_ERROR (self, error);
 
   GST_LOG_OBJECT (self, "%d regions move", result->n_regions);
-  attach_regions (output, result);
-  announce (self, output, result);
+  cuv_reporter_frame (self->reporter, output, result, get_rules (&settings, &rules));
   cuv_filter_finish_output (filter, output);
   return TRUE;
 }
@@ -209,9 +174,39 @@ cuv_motion_detect_process (CuvFilter *filter, GstBuffer *input)
 static gboolean
 cuv_motion_detect_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
-    end_motion (CUV_MOTION_DETECT (trans));
+  CuvMotionDetect *self = CUV_MOTION_DETECT (trans);
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
+    cuv_reporter_finish (self->reporter);
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
+    const Settings settings = get_settings (self);
+    CuvEventRules rules;
+
+    cuv_reporter_gap (self->reporter, event, get_rules (&settings, &rules));
+  }
   return PARENT_CLASS->sink_event (trans, event);
+}
+
+static void
+cuv_motion_detect_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  CuvMotionDetect *self = CUV_MOTION_DETECT (object);
+
+  GST_OBJECT_LOCK (self);
+  if (cuv_property_store (G_STRUCT_MEMBER_P (self, id), value) && G_VALUE_HOLDS_STRING (value))
+    self->zones_changed = TRUE;
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+cuv_motion_detect_finalize (GObject *object)
+{
+  CuvMotionDetect *self = CUV_MOTION_DETECT (object);
+
+  g_free (self->watched);
+  g_free (self->ignored);
+  cuv_reporter_free (self->reporter);
+  G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
 }
 
 static void
@@ -219,28 +214,51 @@ install_properties (GObjectClass *object_class)
 {
   const CuvMotionParams defaults = CUV_MOTION_DEFAULTS;
 
-  CUV_INSTALL_PROPERTY (object_class, CuvMotionDetect, params.threshold,
+  CUV_INSTALL_PROPERTY (object_class, CuvMotionDetect, settings.params.threshold,
       g_param_spec_float ("threshold", "Threshold",
           "The speed, in pixels per frame, above which something moves", 0, G_MAXFLOAT,
           defaults.threshold, CUV_PARAM_LIVE));
-  CUV_INSTALL_PROPERTY (object_class, CuvMotionDetect, params.min_area,
+  CUV_INSTALL_PROPERTY (object_class, CuvMotionDetect, settings.params.min_area,
       g_param_spec_int ("min-area", "Minimum area", "The fewest pixels that make a region", 0,
           G_MAXINT, defaults.min_area, CUV_PARAM_LIVE));
-  CUV_INSTALL_PROPERTY (object_class, CuvMotionDetect, params.subtract_camera,
+  CUV_INSTALL_PROPERTY (object_class, CuvMotionDetect, settings.params.subtract_camera,
       g_param_spec_boolean ("subtract-camera", "Subtract camera",
           "Measure motion against the background, for a camera that pans, zooms or shakes",
           defaults.subtract_camera, CUV_PARAM_LIVE));
-  CUV_INSTALL_PROPERTY (object_class, CuvMotionDetect, draw,
+  CUV_INSTALL_PROPERTY (object_class, CuvMotionDetect, settings.draw,
       g_param_spec_boolean ("draw", "Draw", "Draw a box round each region", FALSE, CUV_PARAM_LIVE));
+  CUV_INSTALL_PROPERTY (object_class, CuvMotionDetect, watched,
+      g_param_spec_string ("zones", "Zones",
+          "The polygons to watch, in shares of the frame: \"door: 0.1,0.2 0.4,0.2 0.4,0.9; gate: "
+          "...\". Without any, the whole frame is watched",
+          NULL, CUV_PARAM_LIVE & ~GST_PARAM_CONTROLLABLE));
+  CUV_INSTALL_PROPERTY (object_class, CuvMotionDetect, ignored,
+      g_param_spec_string ("ignore-zones", "Ignore zones",
+          "The polygons in which motion does not count, written like zones", NULL,
+          CUV_PARAM_LIVE & ~GST_PARAM_CONTROLLABLE));
+  CUV_INSTALL_PROPERTY (object_class, CuvMotionDetect, settings.post_events,
+      g_param_spec_boolean ("post-events", "Post events",
+          "Post the messages event-began and event-ended for each zone", FALSE, CUV_PARAM_LIVE));
+  CUV_INSTALL_PROPERTY (object_class, CuvMotionDetect, settings.min_duration,
+      g_param_spec_double ("min-duration", "Minimum duration",
+          "The seconds of motion that begin an event", 0, MAX_SECONDS, DEFAULT_MIN_DURATION,
+          CUV_PARAM_LIVE));
+  CUV_INSTALL_PROPERTY (object_class, CuvMotionDetect, settings.quiet_time,
+      g_param_spec_double ("quiet-time", "Quiet time",
+          "The seconds without motion that end an event", 0, MAX_SECONDS, DEFAULT_QUIET_TIME,
+          CUV_PARAM_LIVE));
 }
 
 static void
 cuv_motion_detect_class_init (CuvMotionDetectClass *klass)
 {
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
   CuvFilterClass *filter_class = CUV_FILTER_CLASS (klass);
 
-  install_properties (G_OBJECT_CLASS (klass));
+  object_class->set_property = cuv_motion_detect_set_property;
+  object_class->finalize = cuv_motion_detect_finalize;
+  install_properties (object_class);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CUDA motion detector",
       "Filter/Analyzer/Video/Hardware", "Finds moving regions in optical flow", CUV_AUTHOR);
@@ -257,5 +275,7 @@ cuv_motion_detect_class_init (CuvMotionDetectClass *klass)
 static void
 cuv_motion_detect_init (CuvMotionDetect *self)
 {
-  self->params = CUV_MOTION_DEFAULTS;
+  self->settings = (Settings){ CUV_MOTION_DEFAULTS, .min_duration = DEFAULT_MIN_DURATION,
+    .quiet_time = DEFAULT_QUIET_TIME };
+  self->reporter = cuv_reporter_new (GST_BASE_TRANSFORM (self));
 }

@@ -8,6 +8,7 @@ typedef struct {
   int x, y, width, height; /* in the later frame of the two */
   int area; /* in pixels */
   float velocity_x, velocity_y; /* in pixels a frame */
+  unsigned zones; /* a bit for each watched zone that it lies in; the first if there are none */
 } CuvMotionRegion;
 
 typedef struct {

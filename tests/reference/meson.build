@@ -7,6 +7,8 @@ reference_tests = [
   'framing',
   'morph',
   'motion',
+  'night',
+  'recorder',
   'transfer',
   'videos',
   'warp',

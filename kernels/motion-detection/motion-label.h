@@ -1,77 +1,20 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Finding and drawing moving regions, on either back end.
+/* Gathering marked cells into regions, on either back end.
  *
  * Regions are labelled by union-find. Its nodes are the runs of set cells within a segment, which
  * is 16 cells of a row. Each step gives a segment to a thread, in any order. */
 #pragma once
 
-#include "kernels/global-motion/global-motion-math.h"
-#include "kernels/motion-detection/motion-result.h"
-
-#define MOTION_PATCH_RADIUS 2
-
-/* The flow must fit a patch twice as well as standing still does, and by a margin: one in gray
- * levels for noise and compression, and one by contrast for a change of exposure. */
-#define MOTION_NOISE 3.0f
-#define MOTION_CONTRAST_SHARE 0.005f
+#include "kernels/motion-detection/motion-args.h"
 
 #define MOTION_SEGMENT CUV_ROW_ALIGN
-#define MOTION_THREADS 128
+
+/* A region needs this many sure cells, and one more for so many that are seen. */
+#define MOTION_FEWEST_SURE 4
+#define MOTION_SEEN_PER_SURE 12
 
 /* Velocities are added as integers, whose sum does not depend on the order. */
 #define MOTION_VELOCITY_SCALE 1024.0f
-
-/* The box and the velocity are those of the `seen` cells; the area also has the gaps between them.
- */
-typedef struct {
-  unsigned long long sum_x, sum_y; /* signed, but CUDA adds only unsigned ones atomically */
-  int left, top, right, bottom; /* inclusive */
-  int n_seen, n_cells;
-} MotionBlob;
-
-typedef struct {
-  int count, n_cells;
-} MotionTotals;
-
-typedef struct {
-  CuvPair pair;
-  const CuvGlobalMotion *camera; /* NULL unless it is to be subtracted */
-  float threshold, min_area;
-
-  /* Masks of cells: as found, without specks, and with the gaps closed. */
-  CuvPlane marked, seen, closed;
-
-  int segments; /* in a row */
-  int *parents; /* by node; never a later node */
-  MotionBlob *blobs; /* by node */
-  int *roots; /* of the regions that are large enough, in no order */
-  MotionTotals *totals;
-  CuvMotionResult *result;
-} MotionArgs;
-
-typedef struct {
-  CuvChannel channel;
-  int shift_x, shift_y;
-  float value;
-} MotionPaint;
-
-typedef struct {
-  const CuvMotionResult *result;
-  MotionPaint paints[4];
-  int n_paints, sample_size;
-  int thickness;
-} MotionDrawArgs;
-
-/* The CPU runs the steps that need these on one thread. */
-#ifdef __CUDA_ARCH__
-#define MOTION_ADD(place, value) atomicAdd (&(place), value)
-#define MOTION_MIN(place, value) atomicMin (&(place), value)
-#define MOTION_MAX(place, value) atomicMax (&(place), value)
-#else
-#define MOTION_ADD(place, value) ((place) += (value))
-#define MOTION_MIN(place, value) ((place) = (value) < (place) ? (value) : (place))
-#define MOTION_MAX(place, value) ((place) = (value) > (place) ? (value) : (place))
-#endif
 
 CUV_INLINE int
 motion_take_ticket (int *counter)
@@ -93,40 +36,6 @@ motion_adopt (int *parents, int node, int parent)
   parents[node] = parent;
   return node;
 #endif
-}
-
-/* How far the background moves at @p. */
-CUV_INLINE CuvVector
-motion_background (const MotionArgs *args, CuvVector p)
-{
-  const CuvVector still = { 0, 0 };
-
-  return args->camera ? cuv_pair_shift (&args->pair, args->camera->along_flow, p) : still;
-}
-
-CUV_INLINE int
-motion_is_moving (const MotionArgs *args, int x, int y)
-{
-  const CuvPair *pair = &args->pair;
-  const CuvVector p = cuv_pair_position (pair, x, y), flow = cuv_pair_flow (pair, x, y);
-  const CuvVector background = motion_background (args, p);
-  const float u = flow.x - background.x, v = flow.y - background.y;
-
-  if (!cuv_vector_is_known (flow) || !(u * u + v * v > args->threshold * args->threshold) ||
-      !cuv_pair_stays_inside (pair, p, background) || (args->camera && !args->camera->is_linked))
-    return 0;
-
-  CuvMatch still = cuv_pair_match (pair, x, y, MOTION_PATCH_RADIUS, background);
-  float spare =
-      still.mismatch - MOTION_NOISE * MOTION_NOISE - MOTION_CONTRAST_SHARE * still.variances;
-
-  return spare > 0 && 2 * cuv_pair_match (pair, x, y, MOTION_PATCH_RADIUS, flow).mismatch < spare;
-}
-
-CUV_INLINE void
-motion_mark (const MotionArgs *args, int x, int y)
-{
-  cuv_plane_row (args->marked, y)[x] = motion_is_moving (args, x, y) ? 255 : 0;
 }
 
 /* Device code has this hint from CUDA 11.2 on. */
@@ -169,6 +78,14 @@ motion_node (const MotionArgs *args, int segment, int y, unsigned bits, int i)
 CUV_INLINE void
 motion_add_cell (const MotionArgs *args, MotionBlob *blob, int x, int y)
 {
+  blob->left = blob->n_seen++ ? blob->left : x;
+  blob->right = x;
+  blob->top = blob->bottom = y;
+  blob->n_sure += cuv_plane_row (args->sure, y)[x];
+  blob->zones |= args->zones[y * args->pair.columns + x];
+  if (!args->pair.flow.data)
+    return;
+
   const CuvVector flow = cuv_pair_flow (&args->pair, x, y);
   const CuvVector background = motion_background (args, cuv_pair_position (&args->pair, x, y));
 
@@ -176,9 +93,6 @@ motion_add_cell (const MotionArgs *args, MotionBlob *blob, int x, int y)
       (unsigned long long) (long long) rintf ((flow.x - background.x) * MOTION_VELOCITY_SCALE);
   blob->sum_y +=
       (unsigned long long) (long long) rintf ((flow.y - background.y) * MOTION_VELOCITY_SCALE);
-  blob->left = blob->n_seen++ ? blob->left : x;
-  blob->right = x;
-  blob->top = blob->bottom = y;
 }
 
 /* Makes each run a region of its own. */
@@ -187,11 +101,8 @@ motion_measure (const MotionArgs *args, int segment, int y)
 {
   const unsigned bits = motion_bits (args, args->closed, segment, y);
   const unsigned seen = motion_bits (args, args->seen, segment, y);
-  const MotionBlob empty = { 0, 0, INT32_MAX, INT32_MAX, -1, -1, 0, 0 };
+  const MotionBlob empty = { 0, 0, INT32_MAX, INT32_MAX, -1, -1, 0, 0, 0, 0 };
   MotionBlob blob = empty;
-
-  if (segment == 0 && y == 0)
-    args->totals->count = args->totals->n_cells = 0;
 
   for (int i = 0; bits >> i; i++) {
     if (!(bits >> i & 1))
@@ -279,7 +190,9 @@ motion_gather (const MotionArgs *args, int segment, int y)
     MOTION_MAX (all->right, run.right);
     MOTION_MAX (all->bottom, run.bottom);
     MOTION_ADD (all->n_seen, run.n_seen);
+    MOTION_ADD (all->n_sure, run.n_sure);
     MOTION_ADD (all->n_cells, run.n_cells);
+    MOTION_OR (all->zones, run.zones);
   }
 }
 
@@ -289,7 +202,7 @@ motion_area (const MotionArgs *args, const MotionBlob *blob)
   return rintf ((float) blob->n_cells * args->pair.cell.x * args->pair.cell.y);
 }
 
-/* Lists the roots of regions that are large enough. */
+/* Lists the roots of regions that are large enough, and sure enough. */
 CUV_INLINE void
 motion_list (const MotionArgs *args, int segment, int y)
 {
@@ -301,7 +214,8 @@ motion_list (const MotionArgs *args, int segment, int y)
 
     int node = motion_node (args, segment, y, bits, i);
     const MotionBlob *blob = &args->blobs[node];
-    if (args->parents[node] == node && blob->n_seen > 0 &&
+    if (args->parents[node] == node &&
+        blob->n_sure >= MOTION_FEWEST_SURE + blob->n_seen / MOTION_SEEN_PER_SURE &&
         motion_area (args, blob) >= args->min_area) {
       args->roots[motion_take_ticket (&args->totals->count)] = node;
       MOTION_ADD (args->totals->n_cells, blob->n_cells);
@@ -330,7 +244,7 @@ motion_region (const MotionArgs *args, const MotionBlob *blob)
   const float scale =
       (pair->is_backward ? -1.0f : 1.0f) * MOTION_VELOCITY_SCALE * (float) blob->n_seen;
   CuvMotionRegion region = { 0, 0, 0, 0, (int) motion_area (args, blob),
-    (float) (long long) blob->sum_x / scale, (float) (long long) blob->sum_y / scale };
+    (float) (long long) blob->sum_x / scale, (float) (long long) blob->sum_y / scale, blob->zones };
   CuvVector shift = { 0, 0 };
 
   /* Forward flow marks where things were a frame ago. */
@@ -371,43 +285,6 @@ motion_report (const MotionArgs *args, int thread, int threads)
     }
     if (rank < CUV_MOTION_MAX_REGIONS)
       args->result->regions[rank] = motion_region (args, &args->blobs[root]);
-  }
-}
-
-CUV_INLINE void
-motion_paint (const MotionDrawArgs *args, int x, int y)
-{
-  for (int c = 0; c < args->n_paints; c++) {
-    const MotionPaint *paint = &args->paints[c];
-    uint8_t *sample = cuv_channel_at (paint->channel, x >> paint->shift_x, y >> paint->shift_y);
-
-    if (args->sample_size == 4)
-      *(float *) sample = paint->value;
-    else if (args->sample_size == 2)
-      *(uint16_t *) sample = (uint16_t) paint->value;
-    else
-      *sample = (uint8_t) paint->value;
-  }
-}
-
-/* Draws a line just inside the box of region @index, as thread number @thread of @threads. */
-CUV_INLINE void
-motion_draw (const MotionDrawArgs *args, int index, int thread, int threads)
-{
-  if (index >= args->result->n_regions)
-    return;
-
-  const CuvMotionRegion r = args->result->regions[index];
-  for (int inset = 0; inset < args->thickness && 2 * inset < r.width && 2 * inset < r.height;
-       inset++) {
-    for (int x = r.x + thread; x < r.x + r.width; x += threads) {
-      motion_paint (args, x, r.y + inset);
-      motion_paint (args, x, r.y + r.height - 1 - inset);
-    }
-    for (int y = r.y + thread; y < r.y + r.height; y += threads) {
-      motion_paint (args, r.x + inset, y);
-      motion_paint (args, r.x + r.width - 1 - inset, y);
-    }
   }
 }
 
