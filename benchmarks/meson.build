@@ -12,6 +12,8 @@ bench_sources = files(
   'motion.c',
   'npp.c',
   'nvmm.c',
+  'clip.c',
+  'temporal.c',
   'tensor.c',
   'transfer.c',
   'tvl1-accuracy.c',

@@ -4,94 +4,11 @@
 #include "kernels/motion-detection/motion.h"
 
 #include "benchmarks/bench.h"
+#include "benchmarks/clip.h"
 #include "kernels/stabilize/stabilize.h"
-#include "tests/support/harness.h"
-#include "tests/support/stage.h"
-
-#define WIDTH 1920
-#define HEIGHT 1080
-
-/* The clip is a loop of this many frames, whose flows do not fit in an H100's cache. */
-#define LOOP 6
 
 #define MOTION_TARGET_US 300
 #define STABILIZE_TARGET_FPS 500
-
-typedef struct {
-  Picture *pictures[LOOP];
-  StageFrame *frames[LOOP];
-} Clip;
-
-/* Three objects go round in circles, before a wall that shakes by up to @shake pixels. */
-static Stage
-stage_at (int index, double shake)
-{
-  double c = cos (2 * G_PI * index / LOOP), s = sin (2 * G_PI * index / LOOP);
-
-  return (Stage){ WIDTH, HEIGHT, shake * s, shake * (c * c - s * s) / 2, shake * c / 4000,
-    .actors = { { 200 + 9 * c, 150 + 9 * s, 500, 400 }, { 1100 - 14 * s, 600 + 14 * c, 600, 300 },
-        { 1400 + 5 * s, 120 + 5 * c, 120, 260 } } };
-}
-
-static Clip *
-clip_new (double shake)
-{
-  Clip *clip = g_new (Clip, 1);
-
-  for (int i = 0; i < LOOP; i++) {
-    Stage before = stage_at (i - 1, shake), now = stage_at (i, shake);
-
-    clip->frames[i] = stage_upload (
-        bench_stream (), stage_render (&now, CUV_FORMAT_NV12), stage_flow (&before, &now));
-    clip->pictures[i] = picture_download (bench_stream (), &clip->frames[i]->frame.image);
-  }
-  return clip;
-}
-
-static void
-clip_free (Clip *clip)
-{
-  for (int i = 0; i < LOOP; i++) {
-    picture_free (clip->pictures[i]);
-    stage_frame_free (clip->frames[i]);
-  }
-  g_free (clip);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Clip, clip_free)
-
-/* Microseconds a frame by the wall clock, once warm and up to the end of the stream. Unless @line
- * uploads them, the frames are on the device already. */
-static double
-time_line (const Clip *clip, const char *line)
-{
-  const int warm_up = bench_is_cuda () ? 70 : 2, count = bench_is_cuda () ? 200 : 2;
-  g_autoptr (GstHarness) source =
-      harness_new (g_str_has_prefix (line, "cuvupload") ? "identity" : "cuvupload");
-  g_autoptr (GstHarness) h = harness_new ("%s ! fakesink sync=false async=false", line);
-  GstBuffer *buffers[LOOP];
-  gint64 start = 0;
-
-  for (int i = 0; i < LOOP; i++) {
-    harness_push (source, clip->pictures[i]);
-    buffers[i] = gst_harness_pull (source);
-  }
-  gst_harness_set_src_caps (h, gst_pad_get_current_caps (source->sinkpad));
-
-  for (int i = 0; i < warm_up + count; i++) {
-    if (i == warm_up)
-      start = g_get_monotonic_time ();
-    if (gst_harness_push (h, gst_buffer_ref (buffers[i % LOOP])) != GST_FLOW_OK)
-      g_error ("%s failed: %s", line, harness_pop_message (h, GST_MESSAGE_ERROR));
-  }
-  gst_harness_push_event (h, gst_event_new_eos ());
-  gst_message_unref (gst_bus_timed_pop_filtered (
-      GST_ELEMENT_BUS (h->element), GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR));
-
-  double us = (double) (g_get_monotonic_time () - start) / count;
-  for (int i = 0; i < LOOP; i++)
-    gst_buffer_unref (buffers[i]);
-  return us;
-}
 
 typedef struct {
   const Clip *clip;
@@ -134,7 +51,7 @@ bench_motion (void)
         "queue max-size-buffers=2 ! cudamotiondetect subtract-camera=true draw=true" },
   };
   g_autoptr (GError) error = NULL;
-  g_autoptr (Clip) still = clip_new (0), shaky = clip_new (12);
+  g_autoptr (Clip) still = clip_new (0, 1), shaky = clip_new (12, 1);
   g_autoptr (CuvMotion) motion =
       cuv_motion_new (bench_stream (), &still->pictures[0]->image.desc, &error);
   Bench b = { still, motion, CUV_MOTION_DEFAULTS };
@@ -148,12 +65,12 @@ bench_motion (void)
   b.flow_offset = 2;
   motion_row ("  and wrong flow repaired", bench_time (enqueue_motion, &b), "");
 
-  double flow_us = time_line (still, "cudaflowtvl1 quality=fast");
+  double flow_us = clip_time_line (still, "cudaflowtvl1 quality=fast");
   g_autofree char *remark = g_strdup_printf ("The flow takes %.0f us", flow_us);
   for (guint i = 0; i < G_N_ELEMENTS (lines); i++) {
     g_autofree char *line = g_strconcat ("cudaflowtvl1 quality=fast ! ", lines[i][1], NULL);
 
-    motion_row (lines[i][0], time_line (still, line) - flow_us, remark);
+    motion_row (lines[i][0], clip_time_line (still, line) - flow_us, remark);
   }
 }
 
@@ -173,7 +90,7 @@ bench_stabilize (void)
   static const char *const flows[] = { "cudaflowtvl1 quality=fast", "cudaflowtvl1",
     "cudaflowtvl1 downscale=2", "cuvupload ! cudaflowtvl1" };
   g_autoptr (GError) error = NULL;
-  g_autoptr (Clip) clip = clip_new (12);
+  g_autoptr (Clip) clip = clip_new (12, 1);
   const CuvImageDesc *desc = &clip->pictures[0]->image.desc;
   g_autoptr (CuvStabilize) stabilize = cuv_stabilize_new (bench_stream (), desc, 0, &error);
   Bench b = { clip, .stabilize = stabilize };
@@ -185,11 +102,15 @@ bench_stabilize (void)
   bench_row ("Stabilisation, 1080p NV12", us, "us", BENCH_NO_TARGET,
       "%.0f us if the flow needs repair", bench_time (enqueue_stabilize, &b));
 
+  double tripod = 1e6 / clip_time_line (clip, "cudaflowtvl1 ! cudastabilize tripod=true");
+  bench_row ("cudaflowtvl1 ! cudastabilize tripod=true", tripod, "fps",
+      bench_verdict (tripod >= STABILIZE_TARGET_FPS), "%s", "");
+
   for (guint i = 0; i < G_N_ELEMENTS (flows); i++) {
     g_autofree char *line = g_strconcat (flows[i], " ! cudastabilize", NULL);
-    double fps = 1e6 / time_line (clip, line);
+    double fps = 1e6 / clip_time_line (clip, line);
 
     bench_row (line, fps, "fps", bench_verdict (fps >= STABILIZE_TARGET_FPS),
-        "%.0f fps for the flow alone", 1e6 / time_line (clip, flows[i]));
+        "%.0f fps for the flow alone", 1e6 / clip_time_line (clip, flows[i]));
   }
 }

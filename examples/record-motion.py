@@ -61,7 +61,7 @@ class Recording:
 
 
 class Recorder:
-    """Keeps the latest packets, from a key frame on, and writes them while any zone has an event."""
+    """Keeps the latest packets, from a key frame on, and writes them during any event."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

@@ -29,12 +29,15 @@ cuv_set_property_and_configure (GObject *object, guint id, const GValue *value, 
 
 G_DECLARE_FINAL_TYPE (CuvBlurFilter, cuv_blur_filter, CUV, BLUR_FILTER, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvConvertFilter, cuv_convert_filter, CUV, CONVERT_FILTER, CuvFilter)
+G_DECLARE_FINAL_TYPE (CuvDenoiseFilter, cuv_denoise_filter, CUV, DENOISE_FILTER, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvDownload, cuv_download, CUV, DOWNLOAD, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvFlowEnc, cuv_flow_enc, CUV, FLOW_ENC, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvFlowTvl1, cuv_flow_tvl1, CUV, FLOW_TVL1, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvFlowViewFilter, cuv_flow_view_filter, CUV, FLOW_VIEW_FILTER, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvGLSink, cuv_gl_sink, CUV, GL_SINK, GstBin)
 G_DECLARE_FINAL_TYPE (CuvGLUpload, cuv_gl_upload, CUV, GL_UPLOAD, CuvFilter)
+G_DECLARE_FINAL_TYPE (
+    CuvInterpolateFilter, cuv_interpolate_filter, CUV, INTERPOLATE_FILTER, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvKernelFilter, cuv_kernel_filter, CUV, KERNEL_FILTER, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvMotionDetect, cuv_motion_detect, CUV, MOTION_DETECT, CuvFilter)
 G_DECLARE_FINAL_TYPE (CuvStabilizeFilter, cuv_stabilize_filter, CUV, STABILIZE_FILTER, CuvFilter)

@@ -12,12 +12,14 @@ plugin_init (GstPlugin *plugin)
     GType type;
   } elements[] = {
     { "cudablur", cuv_blur_filter_get_type () },
+    { "cudadenoise", cuv_denoise_filter_get_type () },
     { "cudadilate", cuv_dilate_get_type () },
     { "cudaerode", cuv_erode_get_type () },
     { "cudaflowenc", cuv_flow_enc_get_type () },
     { "cudaflowtvl1", cuv_flow_tvl1_get_type () },
     { "cudaflowview", cuv_flow_view_filter_get_type () },
     { "cudaglsink", cuv_gl_sink_get_type () },
+    { "cudainterpolate", cuv_interpolate_filter_get_type () },
     { "cudakernel", cuv_kernel_filter_get_type () },
     { "cudamorphology", cuv_morphology_get_type () },
     { "cudamotiondetect", cuv_motion_detect_get_type () },

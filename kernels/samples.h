@@ -12,6 +12,13 @@
 #define CUV_UNROLL
 #endif
 
+/* For a short loop whose body folds to constants, which is as important on the CPU. */
+#if defined(__CUDACC__) || (__GNUC__ < 8 && !defined(__clang__))
+#define CUV_ALWAYS_UNROLL CUV_UNROLL
+#else
+#define CUV_ALWAYS_UNROLL _Pragma ("GCC unroll 8")
+#endif
+
 /* @size is 1 or 2 for an integer, and 4 for a float. */
 CUV_INLINE float
 cuv_sample_load (const uint8_t *at, int size)

@@ -36,6 +36,7 @@ foreach name, line : {
   'flow-dilate-warp': source + ' ! cudaflowtvl1 ! cudadilate ! cudawarp ! cudaglsink sync=false',
   'flow-view': source + ' ! cudaflowtvl1 ! cudaflowview ! cudaglsink sync=false',
   'flow-stabilize': source + ' ! cudaflowtvl1 ! cudastabilize ! cudaglsink sync=false',
+  'temporal': source + ' ! cudaflowtvl1 direction=both ! cudadenoise ! cudainterpolate rate=0.5 ! cudaglsink sync=false',
   'branches': ' '.join(['--overlap', source, '! tee name=t', branch, branch]),
 }
   test('audit-' + name, with_display, args: ['gpu', audit, line.split()], suite: 'gpu',

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Seeded random sequences of frames and events, through the filters that hold frames. What comes
+/* Seeded random sequences of frames and events, through the filters that keep frames. What comes
  * out is what went in, in its order, but for what a flush has dropped. */
 #include "tests/support/pipeline.h"
 
@@ -178,9 +178,11 @@ main (int argc, char **argv)
 #define FLOW "cudaflowtvl1 quality=opencv scales=1 warps=1 iterations=1 ! "
   static const Subject live = { FLOW "cudastabilize name=it lookahead=0", "zoom", 0 };
   static const Subject delayed = { FLOW "cudastabilize name=it lookahead=3", "smoothing", 3 };
+  static const Subject denoise = { FLOW "cudadenoise name=it", "strength", 0 };
 
   pipeline_tests_init (&argc, &argv);
   g_test_add_data_func ("/stabilize/live", &live, test_subject);
   g_test_add_data_func ("/stabilize/delayed", &delayed, test_subject);
+  g_test_add_data_func ("/denoise", &denoise, test_subject);
   return pipeline_tests_run ();
 }

@@ -117,8 +117,11 @@ class Manual(unittest.TestCase):
         os.chdir(folder)
         for files in ("tests/calibrations", "examples/kernels"):
             shutil.copytree(ROOT / files, files)
-        clip = "videotestsrc num-buffers=8 ! openh264enc ! h264parse ! mp4mux ! filesink"
-        play([*clip.split(), "location=clip.mp4"], sys.maxsize)
+        clip = (
+            "videotestsrc num-buffers=8 ! openh264enc ! h264parse ! mp4mux name=mux ! "
+            "filesink location=clip.mp4 audiotestsrc num-buffers=12 ! avenc_aac ! mux."
+        )
+        play(clip.split(), sys.maxsize)
         for index in range(8):
             Path(f"{index}.nv12").write_bytes(bytes(1920 * 1080 * 3 // 2))
 

@@ -24,6 +24,8 @@ static const char *const chains[] = {
   "cudawarp name=warp ! " FLOW " scales=2 confidence=true ! cudaflowview mode=confidence",
   FLOW " ! cudastabilize lookahead=0 ! cudawarp name=warp",
   "cudawarp name=warp ! " FLOW " ! cudablur method=median ! cudathreshold method=otsu ! cudatensor",
+  "cudawarp name=warp ! " FLOW " direction=both ! cudadenoise ! tee name=t ! cudainterpolate ! "
+  "video/x-raw(memory:CUDAMemory),framerate=60/1 ! " SINK " t. ! identity",
   "tee name=t ! " FLOW " ! cudaflowview ! " SINK " t. ! " DILATE_41 " ! cudawarp name=warp",
 };
 
@@ -117,7 +119,7 @@ test_only_regions_come_down (gconstpointer data)
   stream_frames (h, WIDTH, FRAMES);
   finish (h);
   g_assert_cmpuint (standin_count (STANDIN_ALLOCATIONS), ==, 0);
-  g_assert_cmpuint (standin_count (STANDIN_BYTES_DOWN), ==, FRAMES * 1800);
+  g_assert_cmpuint (standin_count (STANDIN_BYTES_DOWN), ==, FRAMES * 2056);
 }
 
 /* One pipeline is stuck in the middle of a frame. A call that waited for it would never return. */

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""cudamotiondetect in the dark, through a codec: light and noise are not motion, but an object is."""
+"""cudamotiondetect in the dark: light and noise are not motion, but an object is."""
 
 import shutil
 import unittest

@@ -10,7 +10,7 @@
   MOVING_SOURCE \
   " num-buffers=16 ! video/x-raw,format=NV12,width=40,height=30 ! cuvupload ! " \
   "cudadilate name=first ! cudaflowtvl1 quality=fast ! tee name=t " \
-  "t. ! cudaflowview mode=overlay ! cuvdownload ! fakesink name=a async=false " \
+  "t. ! cudadenoise ! cudaflowview mode=overlay ! cuvdownload ! fakesink name=a async=false " \
   "t. ! queue ! cudawarp mode=flow ! cudaerode ! fakesink name=b async=false " \
   "t. ! queue ! cudawarp angle=5 ! cuvconvert ! video/x-raw(memory:CUDAMemory),format=RGB ! " \
   "fakesink name=c async=false " \

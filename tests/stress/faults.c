@@ -25,6 +25,11 @@ static const struct {
              "fakesink async=false t. ! cudamotiondetect draw=true ! cudastabilize lookahead=1 ! "
              "cuvconvert ! video/x-raw(memory:CUDAMemory),format=BGRx,width=6 ! cuvdownload ! "
              "fakesink name=sink async=false" },
+  { "temporal",
+      MOVING_SOURCE " num-buffers=2 ! video/x-raw,format=v210,width=8,height=8,framerate=30/1 ! "
+                    "cudaflowtvl1 quality=opencv scales=1 warps=1 iterations=1 direction=both ! "
+                    "cudadenoise ! cudainterpolate ! video/x-raw,framerate=60/1 ! "
+                    "fakesink name=sink" },
   { "display", SOURCE "cuvupload " ON_GL_DEVICE " ! cudaglsink sync=false" },
 };
 
@@ -221,7 +226,7 @@ main (int argc, char **argv)
       line = lives[i].line;
   }
   if (!line) {
-    g_printerr ("Usage: faults filters|analysis|display\n");
+    g_printerr ("Usage: faults filters|analysis|temporal|display\n");
     return 2;
   }
 

@@ -3,7 +3,7 @@ if 'standin' not in backends
 endif
 
 exe = executable('faults', 'faults.c', dependencies: observer_dep)
-lives = ['filters'] + (is_sanitized ? [] : ['analysis', 'display'])
+lives = ['filters'] + (is_sanitized ? [] : ['analysis', 'temporal', 'display'])
 foreach backend, its_lives : {'standin': lives, 'nano': ['filters']}
   foreach life : its_lives
     test('stress-faults-' + life, life == 'display' ? with_display : exe,

@@ -114,6 +114,23 @@ picture_max_difference (const Picture *a, const Picture *b)
   return most;
 }
 
+double
+picture_psnr (const Picture *a, const Picture *b)
+{
+  const CuvFormat *format = a->image.desc.format;
+  double squares = 0, count = 0;
+
+  for (int c = 0; c < format->n_components; c++) {
+    const CuvChannel size = cuv_image_channel (&a->image, c);
+
+    for (int y = 0; y < size.height; y++) {
+      for (int x = 0; x < size.width; x++, count++)
+        squares += pow (picture_get (a, c, x, y) - picture_get (b, c, x, y), 2);
+    }
+  }
+  return 20 * log10 (picture_white (format)) - 10 * log10 (squares / count);
+}
+
 static void
 wait_for (CuvStream *stream)
 {

@@ -30,6 +30,9 @@ void picture_set (Picture *picture, int component, int x, int y, double value);
 /* The largest difference between two samples; infinite if only one of them is NaN. */
 double picture_max_difference (const Picture *a, const Picture *b);
 
+/* Over all samples, in dB. */
+double picture_psnr (const Picture *a, const Picture *b);
+
 /* Copies @picture into a new device image, which lives until the block is freed. */
 CuvBlock *picture_upload (CuvStream *stream, const Picture *picture, CuvImage *image);
 

@@ -14,6 +14,7 @@ const char *const pipeline_filters[] = {
   "cudaflowtvl1 quality=fast direction=both warm-start=true confidence=true ! cudawarp mode=flow",
   "cudaflowtvl1 quality=fast ! cudamotiondetect draw=true threshold=0.5 min-area=4",
   "cudaflowtvl1 quality=fast ! cudastabilize lookahead=0",
+  "cudaflowtvl1 quality=fast ! cudadenoise strength=8",
   NULL,
 };
 

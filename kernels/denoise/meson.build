@@ -1,0 +1,2 @@
+kernel_sources += files('denoise.c')
+kernel_modules += {'denoise': files('denoise.cu')}

@@ -1,0 +1,2 @@
+kernel_sources += files('interpolate.c')
+kernel_modules += {'interpolate': files('interpolate.cu')}
