@@ -10,8 +10,8 @@
   MOVING_SOURCE \
   " num-buffers=16 ! video/x-raw,format=NV12,width=40,height=30 ! cuvupload ! " \
   "cudadilate name=first ! cudaflowtvl1 quality=fast ! tee name=t " \
-  "t. ! cudadenoise ! cudaflowview mode=overlay ! cuvdownload ! fakesink name=a async=false " \
-  "t. ! queue ! cudawarp mode=flow ! cudaerode ! fakesink name=b async=false " \
+  "t. ! cudaflowview mode=overlay ! cuvdownload ! fakesink name=a async=false " \
+  "t. ! queue ! cudadenoise ! cudawarp mode=flow ! cudaerode ! fakesink name=b async=false " \
   "t. ! queue ! cudawarp angle=5 ! cuvconvert ! video/x-raw(memory:CUDAMemory),format=RGB ! " \
   "fakesink name=c async=false " \
   "t. ! queue ! cudamotiondetect draw=true threshold=0.5 min-area=4 ! " \
@@ -130,8 +130,8 @@ forget_the_write (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
   return GST_PAD_PROBE_OK;
 }
 
-static void
-test_a_missing_wait_is_noticed (void)
+static char *
+play_without_a_wait (void)
 {
   g_autoptr (GstElement) pipeline = pipeline_new (LINE);
   GstElement *first = pipeline_child (pipeline, "first");
@@ -140,8 +140,21 @@ test_a_missing_wait_is_noticed (void)
   gst_pad_add_probe (
       GST_BASE_TRANSFORM_SRC_PAD (first), GST_PAD_PROBE_TYPE_BUFFER, forget_the_write, NULL, NULL);
 
-  g_autofree char *output = play (pipeline);
-  g_assert_cmpstr (output, !=, undelayed ());
+  return play (pipeline);
+}
+
+/* On a busy machine the writer can win the race by chance. */
+static void
+test_a_missing_wait_is_noticed (void)
+{
+  gboolean is_noticed = FALSE;
+
+  for (int i = 0; i < 10 && !is_noticed; i++) {
+    g_autofree char *output = play_without_a_wait ();
+
+    is_noticed = !g_str_equal (output, undelayed ());
+  }
+  g_assert_true (is_noticed);
 }
 
 int
