@@ -9,6 +9,16 @@ cc = meson.get_compiler('c')
 python = find_program('python3')
 root_inc = include_directories('.')
 
+interpreter = import('python').find_installation(required: get_option('python'))
+package_dir = interpreter.found() ? interpreter.get_install_dir(pure: false) / 'cudavision' : ''
+
+# A wheel holds only what the module loads, all in one folder.
+is_wheel = get_option('wheel')
+libdir = is_wheel ? package_dir / 'lib' : get_option('libdir')
+if is_wheel
+  subdir('packaging/wheel')
+endif
+
 glib_req = '>= 2.56'
 gst_req = '>= 1.14'
 glib_deps = [

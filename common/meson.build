@@ -1,6 +1,6 @@
 # What the plugin and libcuv share, so that a process has one of each device, kernel and GType. Its symbols
 # change from release to release.
-private_libdir = get_option('libdir') / meson.project_name()
+private_libdir = is_wheel ? libdir : libdir / meson.project_name()
 libprivate = shared_library('cuv-private-' + meson.project_version(),
   'device/block.c',
   'device/counters.c',
@@ -95,16 +95,19 @@ libcuv = shared_library('cuv-1.0',
   link_args: '-Wl,-z,nodelete',
   version: '0.2.0',
   install: true,
+  install_dir: libdir,
   install_rpath: '$ORIGIN' / meson.project_name(),
 )
-install_headers(api_headers, subdir: 'cuv-1.0/cuv')
-import('pkgconfig').generate(
-  name: 'cuv-1.0',
-  description: 'GPU frames into and out of gst-cudavision pipelines, and filters of your own',
-  libraries: ['-L${libdir}', '-lcuv-1.0'],
-  requires: ['gstreamer-1.0', 'gstreamer-base-1.0'],
-  subdirs: 'cuv-1.0',
-)
+if not is_wheel
+  install_headers(api_headers, subdir: 'cuv-1.0/cuv')
+  import('pkgconfig').generate(
+    name: 'cuv-1.0',
+    description: 'GPU frames into and out of gst-cudavision pipelines, and filters of your own',
+    libraries: ['-L${libdir}', '-lcuv-1.0'],
+    requires: ['gstreamer-1.0', 'gstreamer-base-1.0'],
+    subdirs: 'cuv-1.0',
+  )
+endif
 
 # As an application sees it.
 libcuv_dep = declare_dependency(link_with: libcuv, include_directories: '.', dependencies: gst_deps)
@@ -125,5 +128,6 @@ if have_gir
     extra_args: '--quiet',
     fatal_warnings: get_option('werror'),
     install: true,
+    install_dir_typelib: is_wheel ? libdir : libdir / 'girepository-1.0',
   )
 endif

@@ -62,6 +62,6 @@ plugin = shared_module('gstcudavision',
     cc.find_library('dl', required: false)],
   gnu_symbol_visibility: 'hidden',
   install: true,
-  install_dir: get_option('libdir') / 'gstreamer-1.0',
+  install_dir: is_wheel ? libdir : libdir / 'gstreamer-1.0',
   install_rpath: '$ORIGIN/..:$ORIGIN/..' / meson.project_name(),
 )

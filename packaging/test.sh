@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# test.sh [clone] [tarball] [deb]: installs the project by those routes, by default all three, in a
+# test.sh [clone] [tarball] [deb] [wheel]: installs the project by those routes, by default all, in a
 # temporary folder, and uses what was installed.
-# The clone and the tarball hold the last commit; the .deb holds the working tree.
+# The clone, the tarball and the wheel hold the last commit; the .deb holds the working tree.
 # shellcheck disable=SC2317 # the routes are called by name
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
@@ -129,4 +129,24 @@ deb() {
   check_installation "$scratch/system/usr" "lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)"
 }
 
-choose_stages clone tarball deb -- "$@"
+# Into a fresh virtual environment, from a git URL.
+wheel() {
+  install_packages python3-venv libcairo2-dev
+  /usr/bin/python3 -m venv venv
+  export PIP_QUIET=1 PIP_DISABLE_PIP_VERSION_CHECK=1
+  venv/bin/pip wheel --no-deps "git+file://$root" --config-settings setup-args=-Dcuda=disabled
+  venv/bin/pip install ./cudavision-*.whl
+  env -i venv/bin/python -B "$root/tests/api/test_arrays.py"
+
+  # The .deb's copy, where that route has been taken, must not be used.
+  env -i GST_PLUGIN_PATH="$scratch/system" GST_REGISTRY="$scratch/wheel.bin" venv/bin/python -B - <<'EOF'
+import sys
+import cudavision, numpy
+
+assert cudavision.Pipeline("cudadilate")(numpy.eye(2, dtype="uint8")).min() == 1
+ours = [line for line in open("/proc/self/maps") if "libcuv" in line or "cudavision.so" in line]
+assert ours and all(sys.prefix in line for line in ours), ours
+EOF
+}
+
+choose_stages clone tarball deb wheel -- "$@"

@@ -1,5 +1,4 @@
 wanted = get_option('python').require(have_gir, error_message: 'the Python module needs introspection')
-interpreter = import('python').find_installation(required: wanted)
 python_dep = interpreter.found() ? interpreter.dependency(required: wanted) : disabler()
 have_python = python_dep.found()
 if have_python

@@ -101,6 +101,35 @@ gboolean cuv_buffer_get_flow_span (
     GstBuffer *buffer, GstClockTime *previous_pts, GstClockTime *pts);
 
 /**
+ * cuv_frame_copy:
+ * @frame: a frame
+ * @error: for the reason of a failure
+ *
+ * Copies the pixels into new memory on the same device. It allocates, but does not wait for the
+ * pixels.
+ *
+ * Returns: (transfer full): a writable frame that shares nothing with @frame, or %NULL
+ *
+ * Since: 0.2
+ */
+CuvFrame *cuv_frame_copy (CuvFrame *frame, GError **error);
+
+/**
+ * cuv_frame_download:
+ * @frame: a frame that is not between a begin and an end
+ * @plane: a plane's number, from 0
+ * @destination: (type guintptr): host memory for the plane's rows, with no gaps between them
+ * @error: for the reason of a failure
+ *
+ * Copies a plane to the host, and waits for that.
+ *
+ * Returns: whether it succeeded
+ *
+ * Since: 0.2
+ */
+gboolean cuv_frame_download (CuvFrame *frame, guint plane, gpointer destination, GError **error);
+
+/**
  * cuv_frame_begin_read:
  * @frame: a frame that is not between a begin and an end
  * @stream: (nullable): a cudaStream_t or CUstream of the frame's device, which must exist until the

@@ -218,10 +218,25 @@ cuv_frame_new_tensor (GstBuffer *buffer, GError **error)
   return self;
 }
 
-static gboolean
-begin (CuvFrame *self, CuvAccess access, gpointer stream, GError **error)
+CuvFrame *
+cuv_frame_copy (CuvFrame *self, GError **error)
 {
-  if (!(self->stream = cuv_stream_borrow (self->device, stream, error)))
+  g_return_val_if_fail (CUV_IS_FRAME (self), NULL);
+
+  g_autoptr (GstBuffer) copy = gst_buffer_copy_deep (self->buffer);
+
+  if (copy)
+    return new_frame (copy, &self->info, error);
+  g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+      "Cannot copy the frame. The device may be out of memory: keep fewer frames");
+  return NULL;
+}
+
+/* Takes @stream, which is NULL after an error. */
+static gboolean
+begin (CuvFrame *self, CuvAccess access, CuvStream *stream, GError **error)
+{
+  if (!(self->stream = stream))
     return FALSE;
   self->accesses = cuv_accesses_new (self->stream, NULL);
 
@@ -248,7 +263,7 @@ cuv_frame_begin_read (CuvFrame *self, gpointer stream, GError **error)
 {
   g_return_val_if_fail (CUV_IS_FRAME (self) && !self->accesses, FALSE);
 
-  return begin (self, CUV_ACCESS_READ, stream, error);
+  return begin (self, CUV_ACCESS_READ, cuv_stream_borrow (self->device, stream, error), error);
 }
 
 gboolean
@@ -257,7 +272,7 @@ cuv_frame_begin_write (CuvFrame *self, gpointer stream, GError **error)
   g_return_val_if_fail (CUV_IS_FRAME (self) && !self->accesses, FALSE);
 
   if (self->is_writable)
-    return begin (self, CUV_ACCESS_WRITE, stream, error);
+    return begin (self, CUV_ACCESS_WRITE, cuv_stream_borrow (self->device, stream, error), error);
 
   g_set_error_literal (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
       "The frame is read-only, or others share it. Write to a buffer from cuv_source_acquire() or "
@@ -274,6 +289,23 @@ cuv_frame_end (CuvFrame *self, GError **error)
 
   g_clear_pointer (&self->accesses, cuv_accesses_free);
   return !stream || cuv_stream_check (stream, error);
+}
+
+gboolean
+cuv_frame_download (CuvFrame *self, guint plane, gpointer destination, GError **error)
+{
+  g_return_val_if_fail (plane < cuv_frame_get_n_planes (self) && !self->accesses, FALSE);
+
+  int row_bytes, rows;
+
+  if (!begin (self, CUV_ACCESS_READ, cuv_stream_new (self->device, error), error))
+    return FALSE;
+  cuv_frame_get_plane_size (self, plane, &row_bytes, &rows);
+  cuv_stream_copy_2d (self->stream, destination, row_bytes, self->image.planes[plane].data,
+      self->image.planes[plane].pitch, row_bytes, rows);
+
+  gboolean ok = cuv_stream_sync (self->stream, error);
+  return cuv_frame_end (self, ok ? error : NULL) && ok;
 }
 
 int

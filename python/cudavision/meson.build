@@ -1,8 +1,8 @@
-package_dir = interpreter.get_install_dir(pure: false) / 'cudavision'
-
 # Copies, so that PYTHONPATH=build/python works.
-foreach file : ['__init__.py', '_dlpack.pyi', 'py.typed']
-  configure_file(input: file, output: file, copy: true, install_dir: package_dir)
+foreach file : ['__init__.py', '_arrays.py', '_dlpack.pyi', '_flow.py', '_gi.py', '_launch.py',
+    '_pipeline.py', '_planes.py', '_source.py', 'py.typed']
+  configure_file(input: file, output: file, copy: true, install_dir: package_dir,
+    install_tag: 'python-runtime')
 endforeach
 
 # On the stable ABI: one build serves every later Python.
@@ -12,4 +12,5 @@ python_module = shared_module('_dlpack', '_dlpack.c',
   dependencies: python_dep.partial_dependency(compile_args: true, includes: true).as_system(),
   install: true,
   install_dir: package_dir,
+  install_tag: 'python-runtime',
 )

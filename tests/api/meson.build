@@ -39,6 +39,8 @@ foreach backend, program : interpreters
   if have_python
     test('api-python', program, args: files('test_python.py'), suite: backend, env: env,
       depends: needs, timeout: 300)
+    test('api-python-arrays', program, args: files('test_arrays.py'), suite: backend, env: env,
+      depends: needs, timeout: 300)
   endif
   if have_python and backend == 'cpu'
     test('api-python-tensor', program, args: files('test_tensor.py'), suite: backend, env: env,
@@ -54,3 +56,10 @@ foreach backend, program : interpreters
       suite: backend, env: env, depends: [needs, embedding_examples], timeout: 300)
   endif
 endforeach
+
+# NumPy's arrays go to a device and back.
+if have_python and 'standin' in backends
+  test('api-python-arrays', interpreters['cpu'], args: [files('test_arrays.py'), 'NumPy'],
+    suite: 'standin', env: backends['standin'] + python_env,
+    depends: [test_needs['standin'], gir, python_module], timeout: 300)
+endif

@@ -44,6 +44,19 @@ def new_source(name, width=W, height=H):
     return cudavision.Source(f"{media},format={name},width={width},height={height}")
 
 
+class WithOptions:
+    """Adds arguments to __dlpack__() that older consumers do not pass."""
+
+    def __init__(self, plane, **options):
+        self.plane, self.options = plane, options
+
+    def __dlpack_device__(self):
+        return self.plane.__dlpack_device__()
+
+    def __dlpack__(self, **options):
+        return self.plane.__dlpack__(**{**options, **self.options})
+
+
 class AnyLibrary:
     """Subclasses give from_dlpack(), put() to the device and get() from it."""
 
@@ -109,6 +122,14 @@ class AnyLibrary:
         self.assertTrue((self.get(kept) == 1).all())
         self.assertLessEqual(cudavision.stats()["allocations"], allocations + 2)
 
+    def test_a_copy_shares_nothing(self):
+        mine = self.put(noise("u1", H, W))
+        plane = cudavision.frame(self.start(new_source("GRAY8"), "cuvupload")(mine))
+        copy = self.from_dlpack(WithOptions(plane, copy=True))
+        np.testing.assert_array_equal(plane.to_numpy(), noise("u1", H, W))
+        mine[:] = 0
+        np.testing.assert_array_equal(self.get(copy), noise("u1", H, W))
+
     def test_wrong_arrays_are_refused_by_name(self):
         source = new_source("GRAY8")
         for arrays, text in (
@@ -126,6 +147,11 @@ class AnyLibrary:
 class NumPy(AnyLibrary, unittest.TestCase):
     from_dlpack = staticmethod(np.from_dlpack)
     put = get = staticmethod(np.array)
+
+    def test_a_read_only_array(self):
+        array = np.frombuffer(noise("u1", H, W).tobytes(), "u1").reshape(H, W)
+        sample = self.start(new_source("GRAY8"), COPY)(array)
+        np.testing.assert_array_equal(np.from_dlpack(cudavision.frame(sample)), array)
 
     def test_a_buffer_keeps_its_array_and_then_lets_go(self):
         array = noise("u1", H, W)
