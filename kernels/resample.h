@@ -37,7 +37,7 @@ CUV_INLINE void
 cuv_levels_store (CuvLevels levels, uint8_t *at, float value)
 {
   if (levels.size != 4)
-    value = levels.unit * (float) (int) (cuv_clamp (value, 0, levels.most) / levels.unit + 0.5f);
+    value = levels.unit * floorf (cuv_clamp (value, 0, levels.most) / levels.unit + 0.5f);
   cuv_sample_store (at, levels.size, value);
 }
 
@@ -59,7 +59,7 @@ cuv_vector_step (CuvVector from, float times, CuvVector step)
 CUV_INLINE int
 cuv_nearest (float place, int count)
 {
-  return (int) (cuv_clamp (place, 0, (float) (count - 1)) + 0.5f);
+  return (int) floorf (cuv_clamp (place, 0, (float) (count - 1)) + 0.5f);
 }
 
 /* A vector that is not known is taken for none. */
