@@ -28,6 +28,7 @@ HEADERS = {
         #define NAN __int_as_float (0x7fc00000)
     """,
     "stddef.h": "",
+    "stdlib.h": "",
     "stdint.h": """
         #pragma once
         typedef signed char int8_t;

@@ -337,6 +337,11 @@ test_inputs_come_out_exactly (void)
   for (int format = 0; format < CUV_N_PICTURE_FORMATS; format++) {
     const CuvImageDesc desc = cuv_image_desc (format, 1 + format, 5);
 
+    /* Older releases of GStreamer lack some. */
+    if (format != CUV_FORMAT_GRAY32F &&
+        gst_video_format_from_string (desc.format->name) == GST_VIDEO_FORMAT_UNKNOWN)
+      continue;
+
     for (int i = 0; i < 2; i++) {
       g_autoptr (Picture) in = picture_new_random (&desc, i);
 
