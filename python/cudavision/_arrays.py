@@ -7,7 +7,7 @@ import sys
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from ._gi import Gst
+from ._gi import Cuv, Gst
 from ._planes import CUDA, CUDA_MANAGED, Plane
 
 # By the type and the number of channels.
@@ -18,7 +18,6 @@ _FORMATS = {
     ("uint16", 1): "video/x-raw,format=GRAY16_LE",
     ("float32", 1): "video/x-cuv-float,format=GRAY32F",
 }
-_MAX_SIDE = 32768
 
 
 class Kind(NamedTuple):
@@ -53,15 +52,15 @@ def gpu_of(array: Any) -> int | None:
 
 def kind_of(image: Any) -> Kind:
     gpu = gpu_of(image)
-    channels = {2: 1, 3: image.shape[-1] if image.ndim else 0}.get(image.ndim, 0)
+    channels = image.shape[2] if image.ndim == 3 else 1 if image.ndim == 2 else 0
     if not (caps := _FORMATS.get((type_name(image), channels))):
         raise ValueError(
             "Expected uint8 of shape (H, W), (H, W, 3) or (H, W, 4), or uint16 or float32 of shape "
             f"(H, W), not {describe(image)}"
         )
     height, width = image.shape[:2]
-    if not 0 < min(height, width) <= max(height, width) <= _MAX_SIDE:
-        raise ValueError(f"Expected sides from 1 to {_MAX_SIDE}, not {describe(image)}")
+    if not 0 < min(height, width) <= max(height, width) <= Cuv.MAX_SIZE:
+        raise ValueError(f"Expected sides from 1 to {Cuv.MAX_SIZE}, not {describe(image)}")
     return Kind(f"{caps},width={width},height={height},framerate=30/1", gpu)
 
 

@@ -72,8 +72,8 @@ def _pair(a: Any, b: Any, properties: dict[str, Property]) -> list[Any]:
     runner = _runners.get(kind, **properties)
     _launch.claim_process()
     runner.forget()
-    runner.run(a)
-    return _fields(runner.run(b), _arrays.library_of(a), kind.gpu is None)
+    runner.run(a, kind)
+    return _fields(runner.run(b, kind), _arrays.library_of(a), kind.gpu is None)
 
 
 def optical_flow(a: Any, b: Any, **properties: Property) -> Any:

@@ -30,13 +30,9 @@ def claim_process() -> None:
     _user = os.getpid()
 
 
-def initialize() -> None:
+def parse(line: str) -> Gst.Pipeline:
     claim_process()
     Gst.init([])
-
-
-def parse(line: str) -> Gst.Pipeline:
-    initialize()
     try:
         return Gst.parse_launch_full(line, None, Gst.ParseFlags.FATAL_ERRORS)
     except GLib.Error as error:

@@ -92,9 +92,8 @@ class Runner:
             )
         return sample
 
-    def run(self, image: Any) -> Gst.Sample:
+    def run(self, image: Any, kind: _arrays.Kind) -> Gst.Sample:
         _launch.claim_process()
-        kind = _arrays.kind_of(image)
         try:
             if kind != self._kind:
                 self._start(kind)
@@ -113,9 +112,10 @@ class Pipeline:
 
     def __call__(self, image: Any) -> Any:
         """The result, in the same library and on the same device."""
+        kind = _arrays.kind_of(image)
         with self._lock:
-            sample = self._runner.run(image)
+            sample = self._runner.run(image, kind)
         if Cuv.Frame.new(sample.get_buffer(), sample.get_caps()).get_n_planes() > 1:
             raise ValueError("The result has several planes. End in an RGB or gray format")
-        on_host = _arrays.gpu_of(image) is None
+        on_host = kind.gpu is None
         return _arrays.to_array(_planes.frame(sample), _arrays.library_of(image), on_host=on_host)
