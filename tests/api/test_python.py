@@ -241,6 +241,19 @@ if ON_GPU:
             with torch.cuda.stream(torch.cuda.ExternalStream(cupy.cuda.get_current_stream().ptr)):
                 torch.cuda._sleep(STALL_CYCLES)
 
+        def test_the_threads_default_stream_is_ordered(self):
+            run = self.start(new_source("GRAY8"), COPY)
+            mine = self.put(np.zeros((H, W), "u1"))
+            for value in (1, 2):
+                with self.new_stream():
+                    self.stall()
+                    mine[:] = value
+                    sample = run(mine)
+                with cupy.cuda.Stream.ptds as stream:
+                    self.assertEqual(stream.ptr, 2)
+                    out = self.from_dlpack(cudavision.frame(sample))
+                    self.assertTrue((self.get(out) == value).all())
+
         def test_memory_goes_back_to_the_system(self):
             def reserved():
                 runtime = cupy.cuda.runtime

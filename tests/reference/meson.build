@@ -31,6 +31,8 @@ if have_extract
       args: [run_or_skip, files('test_@0@.py'.format(name))], suite: 'reference',
       env: backends['cpu'] + extract_env, depends: [plugin, extract], timeout: 300)
   endforeach
+  test('reference-extract_nvdec', python, args: files('test_extract_nvdec.py'), suite: 'gpu',
+    env: backends['gpu'] + extract_env, depends: [plugin, extract], timeout: 300)
   if 'standin' in backends
     test('reference-extract_gpus', system_python,
       args: [run_or_skip, files('test_extract_gpus.py')], suite: 'reference',

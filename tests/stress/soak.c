@@ -106,13 +106,13 @@ sample_usage (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 }
 
 static void
-test_many_frames (void)
+test_many_frames (gconstpointer filters)
 {
   Run run = { scaled (500000, 100) };
   g_autoptr (GstElement) pipeline = pipeline_new (MOVING_SOURCE
       " num-buffers=%d ! " TINY " ! cuvupload ! cudaflowtvl1 scales=1 warps=1 iterations=1 ! "
-      "cudaflowview mode=overlay ! fakesink name=sink",
-      (int) run.frames);
+      "%s ! fakesink name=sink",
+      (int) run.frames, (const char *) filters);
 
   gst_pad_add_probe (pipeline_child (pipeline, "sink")->sinkpads->data, GST_PAD_PROBE_TYPE_BUFFER,
       sample_usage, &run, NULL);
@@ -150,7 +150,9 @@ main (int argc, char **argv)
 {
   harness_init (&argc, &argv);
   g_test_add_func ("/start-stop-cycles", test_start_stop_cycles);
-  g_test_add_func ("/many-frames", test_many_frames);
+  g_test_add_data_func ("/many-frames/view", "cudaflowview mode=overlay", test_many_frames);
+  g_test_add_data_func ("/many-frames/analysis",
+      "cudamotiondetect post-events=true ! cudastabilize", test_many_frames);
   g_test_add_func ("/crowd-matches-solo", test_crowd_matches_solo);
   return g_test_run ();
 }

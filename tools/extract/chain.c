@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/extract/chain.h"
 
+#include <cuv/cuv.h>
 #include <gst/app/gstappsink.h>
 #include <gst/video/video.h>
 
@@ -21,6 +22,8 @@ struct Chain {
   GstPad *input;
   GstElement *sinks[2];
   Picture format; /* of the last caps that were sent; it has no pixels */
+  CuvSource *source; /* of that format, if it is on the GPU */
+  GQueue held; /* of GstBuffer */
 };
 
 Chain *
@@ -63,9 +66,17 @@ describe (const Chain *self)
   return g_string_free (line, FALSE);
 }
 
+void
+chain_release (Chain *self)
+{
+  while (self->held.length)
+    gst_buffer_unref (g_queue_pop_head (&self->held));
+}
+
 static void
 tear_down (Chain *self)
 {
+  g_clear_object (&self->source);
   g_clear_pointer (&self->input, gst_object_unref);
   g_clear_pointer (&self->sinks[0], gst_object_unref);
   g_clear_pointer (&self->sinks[1], gst_object_unref);
@@ -108,7 +119,7 @@ send_caps (Chain *self, const Picture *picture)
   GstSegment segment;
 
   if (picture->width == self->format.width && picture->height == self->format.height &&
-      picture->is_limited == self->format.is_limited)
+      picture->is_limited == self->format.is_limited && picture->is_on_gpu == !!self->source)
     return TRUE;
 
   self->format = (Picture){ picture->width, picture->height, 1, picture->is_limited };
@@ -118,13 +129,20 @@ send_caps (Chain *self, const Picture *picture)
           picture->width, "height", G_TYPE_INT, picture->height, "framerate", GST_TYPE_FRACTION, 0,
           1, "colorimetry", G_TYPE_STRING, picture->is_limited ? LIMITED_RANGE : FULL_RANGE, NULL);
 
+  g_clear_object (&self->source);
+  if (picture->is_on_gpu) {
+    if (!(self->source = cuv_source_new (self->gpu, caps, NULL)))
+      return FALSE;
+    gst_caps_replace (&caps, cuv_source_get_caps (self->source));
+  }
+
   gst_segment_init (&segment, GST_FORMAT_TIME);
   return gst_pad_send_event (self->input, gst_event_new_caps (caps)) &&
       gst_pad_send_event (self->input, gst_event_new_segment (&segment));
 }
 
 static GstBuffer *
-wrap (const Picture *picture)
+wrap_host (const Picture *picture)
 {
   gsize size = g_bytes_get_size (picture->owner);
   GstBuffer *buffer = gst_buffer_new_wrapped_full (GST_MEMORY_FLAG_READONLY, picture->data, size, 0,
@@ -136,12 +154,34 @@ wrap (const Picture *picture)
   return buffer;
 }
 
+/* libavcodec has NVDEC write on the default stream. */
+static GstBuffer *
+wrap_device (Chain *self, const Picture *picture)
+{
+  GstBuffer *buffer = cuv_source_wrap (self->source, (gpointer[]){ picture->data },
+      &picture->stride, 1, NULL, (CuvReleaseFunc) g_bytes_unref, g_bytes_ref (picture->owner), NULL);
+
+  if (buffer)
+    g_queue_push_tail (&self->held, gst_buffer_ref (buffer));
+  if (self->held.length > CHAIN_HELD)
+    gst_buffer_unref (g_queue_pop_head (&self->held));
+  return buffer;
+}
+
+static gboolean
+send_picture (Chain *self, const Picture *picture)
+{
+  GstBuffer *buffer = picture->is_on_gpu ? wrap_device (self, picture) : wrap_host (picture);
+
+  return buffer && gst_pad_chain (self->input, buffer) == GST_FLOW_OK;
+}
+
 /* With no @outputs, drops any that there are. */
 static gboolean
 run (Chain *self, const Picture *picture, GQueue *outputs, GError **error)
 {
   gboolean ok =
-      send_caps (self, picture) && gst_pad_chain (self->input, wrap (picture)) == GST_FLOW_OK;
+      send_caps (self, picture) && send_picture (self, picture);
 
   for (int i = 0; ok && i < chain_count_series (self); i++) {
     g_autoptr (GstSample) sample = gst_app_sink_try_pull_sample (GST_APP_SINK (self->sinks[i]), 0);

@@ -12,6 +12,10 @@
 
 typedef struct Chain Chain;
 
+/* A chain keeps its last pictures, so that those of NVDEC return to it at a known time. The caller
+ * must have mapped a picture's outputs by then. */
+#define CHAIN_HELD 6
+
 /* @gpu is for cuda-device-id. */
 Chain *chain_new (const Options *options, int gpu);
 
@@ -26,5 +30,8 @@ gboolean chain_restart (Chain *chain, const Picture *picture, GError **error);
 
 /* Takes a picture, and adds each series' GstSample to @outputs. Mapping one waits for the GPU. */
 gboolean chain_push (Chain *chain, const Picture *picture, GQueue *outputs, GError **error);
+
+/* Lets go of the pictures. */
+void chain_release (Chain *chain);
 
 void chain_free (Chain *chain);

@@ -86,12 +86,14 @@ color_take_luma (const AVFrame *frame)
 {
   const AVPixFmtDescriptor *format = av_pix_fmt_desc_get (frame->format);
   const AVComponentDescriptor *y = &format->comp[0];
+  const gboolean is_on_gpu = frame->format == AV_PIX_FMT_CUDA;
 
-  if ((format->flags & ~AV_PIX_FMT_FLAG_ALPHA) != AV_PIX_FMT_FLAG_PLANAR ||
-      frame->linesize[0] < 0 || y->step > 2)
+  if (!is_on_gpu && ((format->flags & ~AV_PIX_FMT_FLAG_ALPHA) != AV_PIX_FMT_FLAG_PLANAR ||
+      frame->linesize[0] < 0 || y->step > 2))
     return NULL;
 
-  Picture *luma = y->step == 1 ? wrap_luma (frame) : narrow_luma (frame, y->depth + y->shift - 8);
+  Picture *luma = y->step == 2 ? narrow_luma (frame, y->depth + y->shift - 8) : wrap_luma (frame);
+  luma->is_on_gpu = is_on_gpu;
   luma->is_limited =
       frame->color_range != AVCOL_RANGE_JPEG && !g_str_has_prefix (format->name, "yuvj");
   return luma;

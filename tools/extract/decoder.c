@@ -6,6 +6,7 @@
 
 #include "tools/extract/demuxer.h"
 #include "tools/extract/error.h"
+#include "tools/extract/nvdec.h"
 #include "tools/extract/timeline.h"
 
 struct Decoder {
@@ -15,14 +16,14 @@ struct Decoder {
   AVPacket *packet;
   Complaints complaints;
 
-  gboolean has_started, starts_midway, has_partial_packets, is_draining;
+  gboolean has_started, starts_midway, has_partial_packets, is_draining, uses_nvdec;
   int frames;
   gint64 last_time;
   GArray *intervals; /* of Interval */
 };
 
 static gboolean
-open_codec (Decoder *self, int threads, GError **error)
+open_codec (Decoder *self, const Decoding *how, GError **error)
 {
   const AVCodecParameters *parameters = demuxer_stream (self->demuxer)->codecpar;
   const AVCodec *codec = avcodec_find_decoder (parameters->codec_id);
@@ -32,15 +33,18 @@ open_codec (Decoder *self, int threads, GError **error)
     return FAIL (error, "FFmpeg's libraries here have no decoder for its codec (%s)", name);
 
   self->codec = avcodec_alloc_context3 (codec);
-  self->codec->thread_count = threads;
+  self->codec->thread_count = how->threads;
   self->codec->opaque = &self->complaints;
+  if (how->nvdec && nvdec_pays (demuxer_stream (self->demuxer)) &&
+      decoder_orientation (self) == ORIENTATION_UPRIGHT)
+    nvdec_attach (how->nvdec, self->codec, how->held);
   return (avcodec_parameters_to_context (self->codec, parameters) >= 0 &&
              avcodec_open2 (self->codec, codec, NULL) >= 0) ||
       FAIL (error, "Its %s headers are damaged, or of a kind that FFmpeg cannot decode", name);
 }
 
 Decoder *
-decoder_open (const char *path, int threads, GError **damage, GError **error)
+decoder_open (const char *path, const Decoding *how, GError **damage, GError **error)
 {
   g_autoptr (Decoder) self = g_new0 (Decoder, 1);
 
@@ -48,7 +52,7 @@ decoder_open (const char *path, int threads, GError **damage, GError **error)
   self->packet = av_packet_alloc ();
   self->last_time = AV_NOPTS_VALUE;
   self->intervals = g_array_new (FALSE, FALSE, sizeof (Interval));
-  if (!(self->demuxer = demuxer_open (path, damage, error)) || !open_codec (self, threads, error))
+  if (!(self->demuxer = demuxer_open (path, damage, error)) || !open_codec (self, how, error))
     return NULL;
   return g_steal_pointer (&self);
 }
@@ -103,9 +107,10 @@ note_frame (Decoder *self, const AVFrame *frame)
 static void
 check_times (Decoder *self)
 {
+  /* NVDEC would conceal without a complaint. */
+  gboolean has_doubts = g_atomic_int_get (&self->complaints.any) || self->uses_nvdec;
   Suspicion suspicion = self->has_partial_packets ? SUSPICION_PACKETS
-      : g_atomic_int_get (&self->complaints.any)  ? SUSPICION_DECODER
-                                                  : SUSPICION_NONE;
+      : has_doubts ? SUSPICION_DECODER : SUSPICION_NONE;
   const Interval *gap = timeline_find_gap (self->intervals, suspicion);
 
   if (gap && !demuxer_lists_durations (self->demuxer))
@@ -113,8 +118,8 @@ check_times (Decoder *self)
         gap->seconds, gap->frame);
 }
 
-AVFrame *
-decoder_next (Decoder *self, GError **error)
+static AVFrame *
+decode (Decoder *self, GError **error)
 {
   g_autoptr (AVFrame) frame = av_frame_alloc ();
 
@@ -130,6 +135,26 @@ decoder_next (Decoder *self, GError **error)
   }
   note_frame (self, frame);
   return g_steal_pointer (&frame);
+}
+
+AVFrame *
+decoder_next (Decoder *self, GError **error)
+{
+  g_autoptr (AVFrame) frame = decode (self, error);
+  gboolean is_odd = frame && frame->format == AV_PIX_FMT_CUDA && !nvdec_has_luma (frame);
+
+  self->uses_nvdec |= self->codec->pix_fmt == AV_PIX_FMT_CUDA;
+  if (!*error && self->uses_nvdec && (is_odd || *self->damage || self->complaints.any)) {
+    g_set_error_literal (error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED, "NVDEC cannot decode it");
+    return NULL;
+  }
+  return g_steal_pointer (&frame);
+}
+
+gboolean
+decoder_uses_nvdec (const Decoder *self)
+{
+  return self->uses_nvdec;
 }
 
 /* Like OpenCV, this takes only an angle from the matrix, and only a right one. */

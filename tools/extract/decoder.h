@@ -7,11 +7,19 @@
 
 typedef struct Decoder Decoder;
 
-/* @damage is for NOTE_DAMAGE(), and must outlive the decoder. One thread is the caller's own. */
-Decoder *decoder_open (const char *path, int threads, GError **damage, GError **error);
+typedef struct {
+  int threads; /* with the caller's own */
+  AVBufferRef *nvdec; /* to use where it pays, or NULL */
+  int held; /* the most frames that the caller keeps at once */
+} Decoding;
 
-/* NULL at the end, or with @error. */
+/* @damage is for NOTE_DAMAGE(), and must outlive the decoder. */
+Decoder *decoder_open (const char *path, const Decoding *how, GError **damage, GError **error);
+
+/* NULL at the end, or with @error. With NVDEC, any sign of damage is an error. */
 AVFrame *decoder_next (Decoder *decoder, GError **error);
+
+gboolean decoder_uses_nvdec (const Decoder *decoder);
 
 Orientation decoder_orientation (const Decoder *decoder);
 

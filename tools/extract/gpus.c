@@ -2,10 +2,18 @@
 #include "tools/extract/gpus.h"
 
 #include "tools/extract/error.h"
+#include "tools/extract/nvdec.h"
 #include "tools/extract/pipeline.h"
 
+static void
+clear_gpu (Gpu *gpu)
+{
+  g_clear_pointer (&gpu->probe, pipeline_free);
+  av_buffer_unref (&gpu->nvdec);
+}
+
 static gboolean
-add_gpu (GArray *gpus, int id, GError **error)
+add_gpu (GArray *gpus, int id, gboolean with_nvdec, GError **error)
 {
   g_autofree char *description = g_strdup_printf ("cuvupload cuda-device-id=%d ! cuvconvert", id);
   GstElement *pipeline = pipeline_new (description, NULL);
@@ -14,32 +22,27 @@ add_gpu (GArray *gpus, int id, GError **error)
     return FAIL (
         error, "GStreamer cannot find the cudavision plugin. Add its folder to GST_PLUGIN_PATH");
 
+  Gpu gpu = { id, pipeline, with_nvdec ? nvdec_open (id) : NULL };
   if (!pipeline_play (pipeline, error)) {
-    pipeline_free (pipeline);
+    clear_gpu (&gpu);
     return FALSE;
   }
-  g_array_append_val (gpus, ((Gpu){ id, pipeline }));
+  g_array_append_val (gpus, gpu);
   return TRUE;
 }
 
-static void
-clear_gpu (gpointer gpu)
-{
-  pipeline_free (((Gpu *) gpu)->probe);
-}
-
 GArray *
-gpus_find (int most, GError **fallback, GError **error)
+gpus_find (int most, gboolean with_nvdec, GError **fallback, GError **error)
 {
   g_autoptr (GArray) gpus = g_array_new (FALSE, FALSE, sizeof (Gpu));
 
-  g_array_set_clear_func (gpus, clear_gpu);
+  g_array_set_clear_func (gpus, (GDestroyNotify) clear_gpu);
 
   /* An explicit id never falls back to the CPU, and -1 does. */
-  if (!add_gpu (gpus, 0, fallback))
-    return add_gpu (gpus, -1, error) ? g_steal_pointer (&gpus) : NULL;
+  if (!add_gpu (gpus, 0, with_nvdec, fallback))
+    return add_gpu (gpus, -1, FALSE, error) ? g_steal_pointer (&gpus) : NULL;
 
-  while ((int) gpus->len < most && add_gpu (gpus, (int) gpus->len, NULL))
+  while ((int) gpus->len < most && add_gpu (gpus, (int) gpus->len, with_nvdec, NULL))
     continue;
   return g_steal_pointer (&gpus);
 }

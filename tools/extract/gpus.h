@@ -4,10 +4,13 @@
 
 #include <gst/gst.h>
 
+#include "tools/extract/libav.h"
+
 typedef struct {
   int id; /* for cuda-device-id */
   GstElement *probe; /* keeps the device open, with its kernels loaded, between the jobs' uses */
+  AVBufferRef *nvdec; /* from nvdec_open(), or NULL */
 } Gpu;
 
 /* An array of one to @most Gpus. Where there is none, it is the CPU, and @fallback says why. */
-GArray *gpus_find (int most, GError **fallback, GError **error);
+GArray *gpus_find (int most, gboolean with_nvdec, GError **fallback, GError **error);

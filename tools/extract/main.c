@@ -45,13 +45,14 @@ extract_all (const Options *options, const GPtrArray *videos, const GArray *gpus
   int cores = count_cores (), n_gpus = gpus ? (int) gpus->len : 1;
   int each = CLAMP (cores / n_gpus, 1, gpus ? MAX_JOBS_PER_GPU : MAX_JOBS_FOR_FRAMES);
   int jobs = MIN (options->jobs ?: n_gpus * each, (int) videos->len);
+  const Gpu none = { -1 };
   g_autoptr (GPtrArray) workers = g_ptr_array_new ();
   Run run = { options, videos, progress_new (options, (int) videos->len),
     CLAMP (cores / MAX (jobs, 1), 1, MAX_THREADS_PER_JOB) };
 
   for (int i = 0; i < jobs; i++)
     g_ptr_array_add (
-        workers, worker_start (&run, gpus ? g_array_index (gpus, Gpu, i % n_gpus).id : -1));
+        workers, worker_start (&run, gpus ? &g_array_index (gpus, Gpu, i % n_gpus) : &none));
   for (guint i = 0; i < workers->len; i++)
     g_thread_join (workers->pdata[i]);
 
@@ -64,7 +65,7 @@ start_gpus (const Options *options, const GPtrArray *videos, GError **error)
 {
   g_autoptr (GError) fallback = NULL;
   int most = MIN (options->jobs ?: G_MAXINT, (int) videos->len);
-  GArray *gpus = gst_init_check (NULL, NULL, error) ? gpus_find (most, &fallback, error) : NULL;
+  GArray *gpus = gst_init_check (NULL, NULL, error) ? gpus_find (most, worker_can_use_nvdec (options), &fallback, error) : NULL;
 
   if (gpus && fallback)
     fprintf (
@@ -86,10 +87,10 @@ main (int argc, char **argv)
   signal (SIGXFSZ, SIG_IGN);
   /* The driver's default of 8 hardware queues would make the jobs' streams wait for each other. */
   g_setenv ("CUDA_DEVICE_MAX_CONNECTIONS", "32", FALSE);
+  libav_init ();
 
   if (!options_parse (&options, argv, &error) || !(videos = video_plan (&options, &error)) ||
       (options.step && !(gpus = start_gpus (&options, videos, &error))))
     return cannot_start (error);
-  libav_init ();
   return extract_all (&options, videos, gpus);
 }

@@ -139,6 +139,7 @@ options_parse (Options *self, char **argv, GError **error)
     { "force", 'f', 0, G_OPTION_ARG_NONE, &self->force, "Extract finished videos again" },
     { "allow-damage", 0, 0, G_OPTION_ARG_NONE, &self->allow_damage,
         "Take what there is of a video that is damaged or cut short, with a warning" },
+    { "no-nvdec", 0, 0, G_OPTION_ARG_NONE, &self->no_nvdec, "Decode every video on the CPU" },
     { "shard", 0, 0, G_OPTION_ARG_STRING, &shard,
         "Take every Nth video of the list, from number I on (0/1)", "I/N" },
     { "jobs", 'j', 0, G_OPTION_ARG_INT, &self->jobs,

@@ -17,7 +17,7 @@ typedef struct {
   int width, height, short_side; /* 0 where not given */
   SaveType type;
   const char *extension, *quality;
-  gboolean class_folder, input_frames, force, allow_damage, verbose;
+  gboolean class_folder, input_frames, force, allow_damage, no_nvdec, verbose;
   int shard, shards;
   int jobs; /* 0 where not given */
 } Options;

@@ -24,6 +24,7 @@ typedef struct {
   guint8 *data;
   int stride;
   GBytes *owner; /* of the data */
+  gboolean is_on_gpu; /* NVDEC's: then it is upright and gray, and only a Chain can read it */
 } Picture;
 
 /* Its rows have room to spare, for SIMD code that writes whole vectors. */

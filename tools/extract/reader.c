@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/extract/reader.h"
 
-#include "tools/extract/decoder.h"
+#include "tools/extract/color.h"
 #include "tools/extract/error.h"
 #include "tools/extract/image.h"
 
@@ -18,17 +18,23 @@ struct Reader {
   gboolean resizes;
 };
 
+gboolean
+reader_follows_denseflow (const Options *options)
+{
+  return options->step == 0 || g_str_equal (options->quality, "opencv");
+}
+
 Reader *
 reader_open (
-    const Options *options, const Video *video, const GPtrArray *files, int threads, GError **error)
+    const Options *options, const Video *video, const GPtrArray *files, const Decoding *how, GError **error)
 {
   g_autoptr (Reader) self = g_new0 (Reader, 1);
 
   self->options = options;
-  self->follows_denseflow = options->step == 0 || g_str_equal (options->quality, "opencv");
+  self->follows_denseflow = reader_follows_denseflow (options);
   self->files = files;
   if (!video->is_folder &&
-      !(self->decoder = decoder_open (video->path, threads, &self->damage, error)))
+      !(self->decoder = decoder_open (video->path, how, &self->damage, error)))
     return NULL;
   return g_steal_pointer (&self);
 }
@@ -96,6 +102,12 @@ reader_output_size (const Reader *self, int *width, int *height)
 {
   *width = self->width;
   *height = self->height;
+}
+
+gboolean
+reader_uses_nvdec (const Reader *self)
+{
+  return self->decoder && decoder_uses_nvdec (self->decoder);
 }
 
 const GError *

@@ -5,14 +5,16 @@
  * The other levels take a video's luma plane as it is, and leave the scaling to the GPU. */
 #pragma once
 
-#include "tools/extract/picture.h"
+#include "tools/extract/decoder.h"
 #include "tools/extract/video.h"
 
 typedef struct Reader Reader;
 
-/* @files are the video's, and must outlive the reader. @threads decode, the caller's among them. */
+gboolean reader_follows_denseflow (const Options *options);
+
+/* @files are the video's, and must outlive the reader. NVDEC is only for those other levels. */
 Reader *reader_open (const Options *options, const Video *video, const GPtrArray *files,
-    int threads, GError **error);
+    const Decoding *how, GError **error);
 
 /* NULL at the end. It is an error if there are no frames, or if the video is damaged and the
  * options do not allow that. */
@@ -20,6 +22,8 @@ Picture *reader_next (Reader *reader, GError **error);
 
 /* The output's size. Known from the first frame on. */
 void reader_output_size (const Reader *reader, int *width, int *height);
+
+gboolean reader_uses_nvdec (const Reader *reader);
 
 /* The damage that has been allowed, or NULL. */
 const GError *reader_damage (const Reader *reader);

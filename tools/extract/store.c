@@ -344,7 +344,7 @@ store_open (const Options *options, const Video *video, const GPtrArray *files, 
   if (!lock_name (self, name, error) || !consult_marker (self, video, error))
     return NULL;
   if (!self->is_finished &&
-      !(clear_folder (self, self->staging, error) && make_folder (self->staging, error)))
+      !(store_discard (self, error) && make_folder (self->staging, error)))
     return NULL;
   return g_steal_pointer (&self);
 }
@@ -361,6 +361,12 @@ store_write (Store *self, int series, int index, GBytes *contents, GError **erro
   g_autofree char *path = file_path (self, self->staging, series, index);
 
   return write_file (path, g_bytes_get_data (contents, NULL), g_bytes_get_size (contents), error);
+}
+
+gboolean
+store_discard (Store *self, GError **error)
+{
+  return clear_folder (self, self->staging, error);
 }
 
 static gboolean

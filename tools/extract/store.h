@@ -19,6 +19,9 @@ gboolean store_is_finished (const Store *store);
 /* @series is 0, or 1 for the y component of JPEG flow. Each counts @index from 0. */
 gboolean store_write (Store *store, int series, int index, GBytes *contents, GError **error);
 
+/* Deletes what has been written so far. */
+gboolean store_discard (Store *store, GError **error);
+
 /* Publishes the first @count files of each series. */
 gboolean store_commit (Store *store, int count, GError **error);
 

@@ -10,10 +10,14 @@
 
 /* Results wait this many frames before they are saved, so the GPU works while the CPU encodes. */
 #define LAG 2
+/* A longer step would keep more frames than NVDEC has. */
+#define MAX_NVDEC_STEP 4
+
+G_STATIC_ASSERT (CHAIN_HELD >= 2 * (LAG + 1));
 
 typedef struct {
   Run *run;
-  int gpu;
+  Gpu gpu;
   Chain *chain;
 } Worker;
 
@@ -123,8 +127,18 @@ make_pass (Worker *self, Reader *reader, Store *store, GError **error)
     picture_free (g_queue_pop_head (&pass.pictures));
   while (pass.outputs.length)
     gst_sample_unref (g_queue_pop_head (&pass.outputs));
+  chain_release (self->chain);
   progress_retract (self->run->progress, pass.fraction);
   return ok ? pass.saved : -1;
+}
+
+static char *
+describe_place (const Worker *self, const Reader *reader)
+{
+  if (self->gpu.id < 0)
+    return g_strdup ("on the CPU");
+  return g_strdup_printf (
+      "on device %d%s", self->gpu.id, reader_uses_nvdec (reader) ? ", with NVDEC" : "");
 }
 
 static void
@@ -141,13 +155,23 @@ extract (Worker *self, const Video *video, GError **error)
     return;
   }
 
-  g_autoptr (Reader) reader = reader_open (run->options, video, files, run->threads, error);
+  Decoding how = { run->threads, self->gpu.nvdec, ABS (run->options->step) + CHAIN_HELD };
+  g_autoptr (Reader) reader = reader_open (run->options, video, files, &how, error);
   int count = reader ? make_pass (self, reader, store, error) : -1;
+
+  /* The CPU has the last word on whatever went wrong with NVDEC. */
+  if (reader && reader_uses_nvdec (reader) &&
+      g_error_matches (*error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED)) {
+    g_clear_error (error);
+    reader_free (reader);
+    how.nvdec = NULL;
+    reader = reader_open (run->options, video, files, &how, error);
+    count = reader && store_discard (store, error) ? make_pass (self, reader, store, error) : -1;
+  }
   if (count < 0 || !store_commit (store, count, error))
     return;
 
-  g_autofree char *where =
-      self->gpu < 0 ? g_strdup ("on the CPU") : g_strdup_printf ("on device %d", self->gpu);
+  g_autofree char *where = describe_place (self, reader);
   if (reader_damage (reader))
     progress_warn (run->progress, video, reader_damage (reader));
   progress_extracted (run->progress, video, count, where);
@@ -172,7 +196,7 @@ work (gpointer data)
   g_autofree Worker *self = data;
   Run *run = self->run;
 
-  self->chain = chain_new (run->options, self->gpu);
+  self->chain = chain_new (run->options, self->gpu.id);
   while (!g_atomic_int_get (&run->is_stopped)) {
     guint index = g_atomic_int_add (&run->next, 1);
 
@@ -184,11 +208,18 @@ work (gpointer data)
   return NULL;
 }
 
+gboolean
+worker_can_use_nvdec (const Options *options)
+{
+  return !options->no_nvdec && !reader_follows_denseflow (options) &&
+      ABS (options->step) <= MAX_NVDEC_STEP;
+}
+
 GThread *
-worker_start (Run *run, int gpu)
+worker_start (Run *run, const Gpu *gpu)
 {
   Worker *self = g_new (Worker, 1);
 
-  *self = (Worker){ run, gpu };
+  *self = (Worker){ run, *gpu };
   return g_thread_new ("worker", work, self);
 }

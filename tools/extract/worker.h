@@ -2,6 +2,7 @@
 /* A thread that extracts one video after another. */
 #pragma once
 
+#include "tools/extract/gpus.h"
 #include "tools/extract/progress.h"
 
 /* What the workers share. */
@@ -14,5 +15,6 @@ typedef struct {
   gboolean is_stopped; /* atomic: the disk takes no more */
 } Run;
 
-/* @gpu is for cuda-device-id. */
-GThread *worker_start (Run *run, int gpu);
+gboolean worker_can_use_nvdec (const Options *options);
+
+GThread *worker_start (Run *run, const Gpu *gpu);
