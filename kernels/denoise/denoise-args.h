@@ -16,32 +16,40 @@
 #define DENOISE_HOP (DENOISE_BLOCK / 2)
 #define DENOISE_AREA (DENOISE_BLOCK * DENOISE_BLOCK)
 
+/* Threads that work together take a column each, and go down a tile of this many samples. */
+#define DENOISE_TILE_WIDTH (DENOISE_THREADS - DENOISE_BLOCK)
+#define DENOISE_TILE_HEIGHT 32
+
 /* The noise is measured in this many bands of brightness, each with a histogram. */
 #define DENOISE_BANDS 8
 #define DENOISE_BINS 128
 
-/* All that is known of a sample from the frames so far. */
+/* The history is tried in two ways. */
+enum {
+  DENOISE_STILL,
+  DENOISE_MOVED, /* along the flow */
+};
+
+/* Two values that lie side by side. */
 typedef struct __attribute__ ((aligned (8))) {
-  float mean;
-  float variance; /* as a share of one frame's */
-} DenoiseState;
+  float at[2];
+} DenoisePair;
 
-/* What a block makes of a sample, as differences from it in DENOISE_STEPS to a level. */
-#define DENOISE_STEPS 64
-typedef struct __attribute__ ((aligned (4))) {
-  int16_t shown, kept;
-} DenoiseChange;
-
+/* Most steps take a quad of 2x2 samples each. The planes hold whole quads. */
 typedef struct {
-  int width, height;
+  int width, height, pitch;
+  int quad_columns, quad_rows;
   int columns, rows; /* of blocks */
   CuvVector scale; /* the pixels from one sample to the next */
   CuvChannel in, out; /* of a fine layer */
 
-  float *now, *shown; /* this frame, and what it is to gain */
-  DenoiseState *state, *moved; /* the second is the first, taken along the flow */
-  DenoiseChange *changes; /* by place in the block, and then by block */
+  float *now, *shown; /* this frame, with and without its noise */
+  float *history[2], *next; /* the mean of the earlier frames in each way, and of this one too */
+
+  /* What the history keeps of one frame's variance. */
   float *variances; /* by block */
+  DenoisePair *doubts; /* by quad, in each way */
+
   int *histograms; /* by band and bin */
   float *noise; /* the standard deviation, by band */
 } DenoiseLayer;
@@ -50,12 +58,15 @@ typedef struct {
   DenoiseLayer layers[DENOISE_MAX_LAYERS]; /* a fine one, and then its coarse one */
   int n_layers;
   CuvLevels levels;
+  float gain; /* from those to our scale */
 
   CuvPlane flow; /* without data if there is no history */
   int is_backward;
   int width, height;
 
   int origin_x, origin_y; /* of the blocks, which lie differently in each frame */
+  CuvVector old_blocks; /* where the first quad lay among the previous frame's, in blocks */
+  int tile_height;
   float strength; /* negative if the noise is to be measured */
   int has_noise; /* whether that has been done before */
 
@@ -66,33 +77,44 @@ typedef struct {
 CUV_INLINE const DenoiseLayer *
 denoise_layer_of (const DenoiseArgs *args, int *row)
 {
-  int index = 0;
+  int index = 0, start = 0;
 
-  while (*row >= args->ends[index])
-    index++;
-  *row -= index > 0 ? args->ends[index - 1] : 0;
+  CUV_UNROLL
+  for (int i = 0; i < DENOISE_MAX_LAYERS - 1; i++) {
+    if (*row >= args->ends[i]) {
+      index = i + 1;
+      start = args->ends[i];
+    }
+  }
+  *row -= start;
   return &args->layers[index];
 }
 
 CUV_INLINE int
-denoise_is_coarse (const DenoiseArgs *args, const DenoiseLayer *layer)
+denoise_is_coarse (const DenoiseLayer *layer)
 {
-  return (int) (layer - args->layers) % 2;
+  return layer->in.data == NULL;
+}
+
+CUV_INLINE DenoisePair *
+denoise_pair (const DenoiseLayer *layer, float *plane, int column, int y)
+{
+  return (DenoisePair *) (plane + (y * layer->pitch + 2 * column));
 }
 
 /* The noise of samples that have @level, which is never quite none. */
 CUV_INLINE float
 denoise_noise_at (const DenoiseArgs *args, const DenoiseLayer *layer, float level)
 {
-  const int is_coarse = denoise_is_coarse (args, layer);
+  const int is_coarse = denoise_is_coarse (layer);
 
   if (args->strength >= 0)
-    return fmaxf (is_coarse ? args->strength / 2 : args->strength, 1e-3f);
+    return cuv_max (is_coarse ? args->strength / 2 : args->strength, 1e-3f);
 
   const float place =
       cuv_clamp (level * (DENOISE_BANDS / 256.0f) - 0.5f, 0, DENOISE_BANDS - 1.001f);
   const int band = (int) place;
-  const float t = place - (float) band, *own = layer->noise + band;
+  const float t = place - cuv_to_float (band), *own = layer->noise + band;
   const float *fine = layer[-is_coarse].noise + band;
   const float noise = own[0] + t * (own[1] - own[0]), most = fine[0] + t * (fine[1] - fine[0]);
 

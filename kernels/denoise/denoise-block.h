@@ -6,7 +6,7 @@
  * noise that remains is shrunk. Without history only the second step is left. */
 #pragma once
 
-#include "kernels/denoise/denoise-args.h"
+#include "kernels/denoise/denoise-transform.h"
 
 /* All of these are in units of the noise's variance. */
 
@@ -32,204 +32,187 @@
 /* The share of the shrinking that the history keeps. */
 #define DENOISE_FEEDBACK 0.3f
 
-/* Element (@k, @n) of the orthonormal DCT-II, for constants. */
-CUV_INLINE float
-denoise_basis (int k, int n)
-{
-  const float halves[] = { 0.5f, 0.49039264f, 0.46193977f, 0.41573481f, 0.35355339f, 0.27778512f,
-    0.19134172f, 0.09754516f, 0 }; /* of the cosines of sixteenths of pi */
-  const int turn = k * (2 * n + 1) % 32, angle = turn > 16 ? 32 - turn : turn;
+/* A block has a row for each vertical frequency. On a GPU, eight neighbouring threads take one
+ * each. The CPU takes all of them, as the lanes of a vector. */
+#ifdef __CUDA_ARCH__
+#define DENOISE_LANES 1
+#else
+#define DENOISE_LANES DENOISE_BLOCK
+#endif
+#define DENOISE_FOR_EACH_LANE(l) for (int l = 0; l < DENOISE_LANES; l++)
+#define DENOISE_FOR_EACH_VALUE(i, l) \
+  CUV_UNROLL \
+  for (int i = 0; i < DENOISE_BLOCK; i++) \
+    DENOISE_FOR_EACH_LANE (l)
 
-  return k == 0 ? halves[4] : angle > 8 ? -halves[16 - angle] : halves[angle];
-}
-
-/* Along one line of a block. Even frequencies are symmetric and odd ones antisymmetric. */
-CUV_INLINE void
-denoise_transform_line (float *line, int stride, int is_inverse)
-{
-  float halves[2][DENOISE_HOP] = { { 0 } };
-
-  CUV_ALWAYS_UNROLL
-  for (int n = 0; n < DENOISE_HOP && !is_inverse; n++) {
-    halves[0][n] = line[n * stride] + line[(DENOISE_BLOCK - 1 - n) * stride];
-    halves[1][n] = line[n * stride] - line[(DENOISE_BLOCK - 1 - n) * stride];
-  }
-
-  CUV_ALWAYS_UNROLL
-  for (int k = 0; k < DENOISE_BLOCK; k++) {
-    float sum = 0;
-
-    CUV_ALWAYS_UNROLL
-    for (int n = 0; n < DENOISE_HOP; n++) {
-      if (is_inverse)
-        halves[k % 2][n] += denoise_basis (k, n) * line[k * stride];
-      else
-        sum += denoise_basis (k, n) * halves[k % 2][n];
-    }
-    line[k * stride] = sum;
-  }
-
-  CUV_ALWAYS_UNROLL
-  for (int n = 0; n < DENOISE_HOP && is_inverse; n++) {
-    line[n * stride] = halves[0][n] + halves[1][n];
-    line[(DENOISE_BLOCK - 1 - n) * stride] = halves[0][n] - halves[1][n];
-  }
-}
-
-CUV_INLINE void
-denoise_transform (float *block, int is_inverse)
-{
-  CUV_UNROLL
-  for (int i = 0; i < DENOISE_BLOCK; i++)
-    denoise_transform_line (block + i * DENOISE_BLOCK, 1, is_inverse);
-  CUV_UNROLL
-  for (int i = 0; i < DENOISE_BLOCK; i++)
-    denoise_transform_line (block + i, DENOISE_BLOCK, is_inverse);
-}
-
-/* The samples of a block, mirrored at the layer's edges. */
+/* Its first lane has the row that is called `first` below. */
 typedef struct {
-  int x[DENOISE_BLOCK], rows[DENOISE_BLOCK];
-} DenoisePlaces;
+  float at[DENOISE_BLOCK][DENOISE_LANES];
+} DenoiseRows;
 
-CUV_INLINE int
-denoise_place (const DenoisePlaces *places, int i)
-{
-  return places->rows[i / DENOISE_BLOCK] + places->x[i % DENOISE_BLOCK];
-}
-
-/* The variance of the difference between @now and @history. */
+/* Over all the rows of the block. */
 CUV_INLINE float
-denoise_mismatch (const DenoisePlaces *places, const float *now, const DenoiseState *history)
+denoise_total (const float *lanes)
 {
-  float sum = 0, squares = 0;
+  float sum = lanes[0];
 
+#ifdef __CUDA_ARCH__
   CUV_UNROLL
-  for (int i = 0; i < DENOISE_AREA; i++) {
-    const float difference = now[i] - history[denoise_place (places, i)].mean;
-
-    sum += difference;
-    squares += difference * difference;
-  }
-  return (squares - sum * sum / DENOISE_AREA) / (DENOISE_AREA - 1);
+  for (int distance = 1; distance < DENOISE_BLOCK; distance *= 2)
+    sum += __shfl_xor_sync (~0u, sum, distance);
+#else
+  for (int l = 1; l < DENOISE_LANES; l++)
+    sum += lanes[l];
+#endif
+  return sum;
 }
 
-/* Takes the samples in @values. Leaves the averaged coefficients there, and their variances, as
- * shares of @noise, in @shares. */
+CUV_INLINE float
+denoise_of_top_row (const float *lanes)
+{
+#ifdef __CUDA_ARCH__
+  return __shfl_sync (~0u, lanes[0], 0, DENOISE_BLOCK);
+#else
+  return lanes[0];
+#endif
+}
+
+/* The sum of the rows above and below lane @l's, where the block has them. */
+CUV_INLINE float
+denoise_beside (const float *lanes, int first, int l)
+{
+#ifdef __CUDA_ARCH__
+  return (first > 0 ? 1.f : 0.f) * __shfl_up_sync (~0u, lanes[0], 1, DENOISE_BLOCK) +
+      (first < DENOISE_BLOCK - 1 ? 1.f : 0.f) * __shfl_down_sync (~0u, lanes[0], 1, DENOISE_BLOCK);
+#else
+  return (l > 0 ? lanes[l - 1] : 0) + (l < DENOISE_LANES - 1 ? lanes[l + 1] : 0);
+#endif
+}
+
 CUV_INLINE void
-denoise_average (const DenoiseLayer *layer, const DenoisePlaces *places, float noise, float *values,
-    float *shares)
+denoise_transform_rows (DenoiseRows *rows, int is_inverse)
 {
-  const float still = denoise_mismatch (places, values, layer->state) / noise;
-  const float moved = denoise_mismatch (places, values, layer->moved) / noise;
-  const int stays = still < moved + DENOISE_STILL_BONUS;
-  const DenoiseState *history = stays ? layer->state : layer->moved;
-  float variance = 0;
-
-  CUV_UNROLL
-  for (int i = 0; i < DENOISE_AREA; i++) {
-    const DenoiseState state = history[denoise_place (places, i)];
-
-    shares[i] = state.mean;
-    variance += state.variance / DENOISE_AREA;
-  }
-  denoise_transform (values, 0);
-  denoise_transform (shares, 0);
-
-  const float expected = 1 + variance, per_noise = 1 / noise;
-  const float prior = DENOISE_AGEING * variance + DENOISE_DRIFT +
-      DENOISE_BLOCK_SHARE * fmaxf ((stays ? still : moved) - DENOISE_BLOCK_SLACK * expected, 0);
-
-  CUV_UNROLL
-  for (int i = 0; i < DENOISE_AREA; i++) {
-    const float difference = values[i] - shares[i], energy = difference * difference * per_noise;
-
-    /* The first follows the light. */
-    const float doubt = prior + (i == 0 ? energy : 0) +
-        DENOISE_OWN_SHARE * fmaxf (energy - DENOISE_OWN_SLACK * expected, 0);
-    const float trust = 1 / (1 + doubt);
-
-    values[i] -= trust * difference;
-    shares[i] = (1 - trust) * (1 - trust) + trust * trust * variance;
-  }
+  DENOISE_FOR_EACH_LANE (l)
+    denoise_transform (&rows->at[0][l], DENOISE_LANES, is_inverse);
 }
 
-/* That of coefficient (@x, @y); none outside the block, nor for the mean. */
+/* The variance of the difference between the samples of two blocks, by Parseval's theorem. */
 CUV_INLINE float
-denoise_energy (const float *values, int x, int y)
+denoise_mismatch (const DenoiseRows *now, const DenoiseRows *history, int first)
 {
-  const int counts = x >= 0 && y >= 0 && x < DENOISE_BLOCK && y < DENOISE_BLOCK && x + y > 0;
+  float sums[DENOISE_LANES] = { 0 }, squares[DENOISE_LANES] = { 0 };
 
-  return counts ? values[y * DENOISE_BLOCK + x] * values[y * DENOISE_BLOCK + x] : 0;
+  DENOISE_FOR_EACH_VALUE (i, l) {
+    const float difference = now->at[i][l] - history->at[i][l];
+
+    sums[l] += difference;
+    squares[l] += difference * difference;
+  }
+  if (first == 0)
+    squares[0] -= sums[0] * sums[0] / DENOISE_BLOCK;
+  return denoise_total (squares) * (1.f / (DENOISE_AREA - 1));
+}
+
+/* Averages the coefficients in @values with those of the history in @shares. Leaves their variances
+ * there, as shares of the noise's. */
+CUV_INLINE void
+denoise_average (DenoiseRows *values, DenoiseRows *shares, float variance, float mismatch,
+    float per_noise, int first)
+{
+  const float expected = 1 + variance;
+  const float prior = DENOISE_AGEING * variance + DENOISE_DRIFT +
+      DENOISE_BLOCK_SHARE * cuv_max (mismatch - DENOISE_BLOCK_SLACK * expected, 0);
+  const float own_share = DENOISE_OWN_SHARE * per_noise;
+  const float least = 1 + prior, start = least - DENOISE_OWN_SHARE * DENOISE_OWN_SLACK * expected;
+
+  DENOISE_FOR_EACH_VALUE (i, l) {
+    const float difference = values->at[i][l] - shares->at[i][l], energy = difference * difference;
+    float doubt = cuv_max (start + own_share * energy, least);
+
+    /* The mean follows the light. */
+    if (i == 0)
+      doubt += (first + l == 0 ? per_noise : 0) * energy;
+
+    const float trust = cuv_reciprocal (doubt);
+    values->at[i][l] -= trust * difference;
+    shares->at[i][l] = 1 + trust * (expected * trust - 2);
+  }
 }
 
 /* Replaces @shares with the shrunk @values. Returns their mean. */
 CUV_INLINE float
-denoise_shrink (float noise, const float *values, float *shares)
+denoise_shrink (const DenoiseRows *values, DenoiseRows *shares, float per_noise, int first)
 {
-  float variance = shares[0];
+  const float own = (1 - DENOISE_NEIGHBOURS) / (DENOISE_NEIGHBOURS / 4);
+  const float gain = DENOISE_NEIGHBOURS / 4 / DENOISE_THRESHOLD * per_noise;
+  float sums[DENOISE_LANES] = { 0 };
+  DenoiseRows energies;
 
-  shares[0] = values[0];
-  CUV_UNROLL
-  for (int i = 1; i < DENOISE_AREA; i++) {
-    const int x = i % DENOISE_BLOCK, y = i / DENOISE_BLOCK;
-    const float round = denoise_energy (values, x - 1, y) + denoise_energy (values, x + 1, y) +
-        denoise_energy (values, x, y - 1) + denoise_energy (values, x, y + 1);
-    const float energy =
-        (1 - DENOISE_NEIGHBOURS) * denoise_energy (values, x, y) + DENOISE_NEIGHBOURS / 4 * round;
-    const float ratio = energy / (DENOISE_THRESHOLD * noise * shares[i]);
+  DENOISE_FOR_EACH_VALUE (i, l)
+    energies.at[i][l] = i + first + l > 0 ? values->at[i][l] * values->at[i][l] : 0;
 
-    variance += shares[i];
-    shares[i] = values[i] - values[i] / (1 + ratio * ratio);
+  DENOISE_FOR_EACH_VALUE (i, l) {
+    float energy = own * energies.at[i][l] + denoise_beside (energies.at[i], first, l);
+
+    if (i > 0)
+      energy += energies.at[i - 1][l];
+    if (i < DENOISE_BLOCK - 1)
+      energy += energies.at[i + 1][l];
+    energy *= gain;
+
+    const float share = shares->at[i][l], square = share * share;
+    const float lost = square * cuv_reciprocal (square + energy * energy);
+
+    sums[l] += share;
+    shares->at[i][l] =
+        i + first + l > 0 ? values->at[i][l] - lost * values->at[i][l] : values->at[i][l];
   }
-  return variance / DENOISE_AREA;
+  return denoise_total (sums) / DENOISE_AREA;
 }
 
-CUV_INLINE int16_t
-denoise_fixed (float change)
+/* A block whose columns have been transformed. */
+typedef struct {
+  DenoiseRows now, history[2];
+  float doubts[2][DENOISE_LANES]; /* at eight of its quads */
+} DenoiseBlock;
+
+/* Leaves what the history is to keep in `now`, and what is to be shown in `history[0]`, with only
+ * their columns transformed. Returns the variance of what is kept. */
+CUV_INLINE float
+denoise_block (const DenoiseArgs *args, const DenoiseLayer *layer, DenoiseBlock *b, int first)
 {
-  return (int16_t) (int) rintf (cuv_clamp (change * DENOISE_STEPS, -32767, 32767));
-}
+  DenoiseRows *kept = &b->now, *shown = &b->history[0];
+  const int has_history = args->flow.data != NULL;
+  const float still = denoise_mismatch (&b->now, &b->history[DENOISE_STILL], first);
+  const float moved = denoise_mismatch (&b->now, &b->history[DENOISE_MOVED], first);
 
-CUV_INLINE void
-denoise_block (const DenoiseArgs *args, const DenoiseLayer *layer, int column, int row)
-{
-  if (column >= layer->columns)
-    return;
+  denoise_transform_rows (kept, 0);
 
-  float kept[DENOISE_AREA], shown[DENOISE_AREA], level = 0;
-  DenoisePlaces places;
+  const float deviation =
+      denoise_noise_at (args, layer, denoise_of_top_row (kept->at[0]) / DENOISE_BLOCK);
+  const float per_noise = cuv_reciprocal (deviation * deviation);
 
-  CUV_UNROLL
-  for (int i = 0; i < DENOISE_BLOCK; i++) {
-    places.x[i] = cuv_reflect_101 (args->origin_x + column * DENOISE_HOP + i, layer->width);
-    places.rows[i] =
-        cuv_reflect_101 (args->origin_y + row * DENOISE_HOP + i, layer->height) * layer->width;
+  if (has_history) {
+    const int stays = (still - moved) * per_noise < DENOISE_STILL_BONUS;
+    float doubts[DENOISE_LANES];
+
+    DENOISE_FOR_EACH_LANE (l)
+      doubts[l] = stays ? b->doubts[DENOISE_STILL][l] : b->doubts[DENOISE_MOVED][l];
+    DENOISE_FOR_EACH_VALUE (i, l)
+      shown->at[i][l] =
+          stays ? b->history[DENOISE_STILL].at[i][l] : b->history[DENOISE_MOVED].at[i][l];
+    denoise_transform_rows (shown, 0);
+    denoise_average (kept, shown, denoise_total (doubts) / DENOISE_BLOCK,
+        (stays ? still : moved) * per_noise, per_noise, first);
+  } else {
+    DENOISE_FOR_EACH_VALUE (i, l)
+      shown->at[i][l] = 1;
   }
-  CUV_UNROLL
-  for (int i = 0; i < DENOISE_AREA; i++) {
-    kept[i] = layer->now[denoise_place (&places, i)];
-    shown[i] = 1;
-    level += kept[i] / DENOISE_AREA;
-  }
 
-  const float deviation = denoise_noise_at (args, layer, level), noise = deviation * deviation;
-  if (args->flow.data)
-    denoise_average (layer, &places, noise, kept, shown);
-  else
-    denoise_transform (kept, 0);
-
-  const int block = row * layer->columns + column;
-  layer->variances[block] = denoise_shrink (noise, kept, shown);
-  denoise_transform (kept, 1);
-  denoise_transform (shown, 1);
-
-  CUV_UNROLL
-  for (int i = 0; i < DENOISE_AREA; i++) {
-    const float now = layer->now[denoise_place (&places, i)];
-    const DenoiseChange change = { denoise_fixed (shown[i] - now),
-      denoise_fixed (kept[i] + DENOISE_FEEDBACK * (shown[i] - kept[i]) - now) };
-
-    layer->changes[(size_t) i * layer->columns * layer->rows + block] = change;
-  }
+  const float variance = denoise_shrink (kept, shown, per_noise, first);
+  DENOISE_FOR_EACH_VALUE (i, l)
+    kept->at[i][l] += DENOISE_FEEDBACK * (shown->at[i][l] - kept->at[i][l]);
+  denoise_transform_rows (kept, 1);
+  denoise_transform_rows (shown, 1);
+  return variance;
 }

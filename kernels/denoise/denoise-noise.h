@@ -53,67 +53,85 @@ denoise_roughness (const float *patch)
 CUV_INLINE void
 denoise_survey (const DenoiseArgs *args, const DenoiseLayer *layer, int column, int row)
 {
-  if (column >= denoise_survey_side (layer->width))
-    return;
-
-  const int left = column * (layer->width - DENOISE_BLOCK) / denoise_survey_side (layer->width);
+  const int left = column * (layer->width - DENOISE_BLOCK) / denoise_survey_side (layer->width) / 2;
   const int top = row * (layer->height - DENOISE_BLOCK) / denoise_survey_side (layer->height);
-  float patch[DENOISE_AREA], change[DENOISE_AREA], level = 0, history = 0;
+  const DenoisePair doubts =
+      layer->doubts[cuv_replicate (top / 2 + 2, layer->quad_rows) * layer->quad_columns +
+          cuv_replicate (left + 2, layer->quad_columns)];
+  float patch[DENOISE_AREA], change[DENOISE_AREA], level = 0;
 
   CUV_UNROLL
-  for (int i = 0; i < DENOISE_AREA; i++) {
-    const int at = cuv_reflect_101 (top + i / DENOISE_BLOCK, layer->height) * layer->width +
-        cuv_reflect_101 (left + i % DENOISE_BLOCK, layer->width);
+  for (int i = 0; i < DENOISE_AREA; i += 2) {
+    const int x = cuv_replicate (left + i % DENOISE_BLOCK / 2, layer->quad_columns);
+    const int y = cuv_replicate (top + i / DENOISE_BLOCK, layer->height);
+    const DenoisePair now = *denoise_pair (layer, layer->now, x, y);
+    const DenoisePair moved = *denoise_pair (layer, layer->history[DENOISE_MOVED], x, y);
 
-    patch[i] = layer->now[at];
-    level += patch[i] / DENOISE_AREA;
-    if (args->flow.data) {
-      change[i] = patch[i] - layer->moved[at].mean;
-      history += layer->moved[at].variance / DENOISE_AREA;
+    CUV_UNROLL
+    for (int n = 0; n < 2; n++) {
+      patch[i + n] = now.at[n];
+      change[i + n] = now.at[n] - moved.at[n];
+      level += now.at[n] / DENOISE_AREA;
     }
   }
 
   /* Resampling has smoothed the history, so that it adds less than its variance. */
   float variance = denoise_roughness (patch);
   if (args->flow.data)
-    variance = fminf (variance, 1.15f * denoise_roughness (change) / (1 + history / 2));
+    variance =
+        fminf (variance, 1.15f * denoise_roughness (change) / (1 + doubts.at[DENOISE_MOVED] / 2));
 
   const float bin = DENOISE_BINS_PER_OCTAVE * log2f (fmaxf (variance / DENOISE_LEAST_VARIANCE, 1));
   const int band = (int) cuv_clamp (level * (DENOISE_BANDS / 256.0f), 0, DENOISE_BANDS - 1);
   cuv_atomic_add (&layer->histograms[band * DENOISE_BINS + cuv_nearest (bin, DENOISE_BINS)], 1);
 }
 
-/* The patches in @bin of the bands within @reach of @band. */
+/* By band, the patches in each bin and in those below it. */
+typedef struct {
+  int at[DENOISE_BANDS][DENOISE_BINS + 1];
+} DenoiseTally;
+
+/* Also empties the histogram, for the next frame. */
+CUV_INLINE void
+denoise_tally (const DenoiseLayer *layer, int band, DenoiseTally *tally)
+{
+  int *histogram = layer->histograms + band * DENOISE_BINS, counts[DENOISE_BINS], sum = 0;
+
+  CUV_UNROLL
+  for (int bin = 0; bin < DENOISE_BINS; bin++)
+    counts[bin] = histogram[bin];
+  CUV_UNROLL
+  for (int bin = 0; bin < DENOISE_BINS; bin++) {
+    tally->at[band][bin] = sum += counts[bin];
+    histogram[bin] = 0;
+  }
+}
+
+/* The patches up to @bin of the bands within @reach of @band. */
 CUV_INLINE int
-denoise_count (const DenoiseLayer *layer, int band, int reach, int bin)
+denoise_count (const DenoiseTally *tally, int band, int reach, int bin)
 {
   int count = 0;
 
-  for (int other = band > reach ? band - reach : 0; other <= band + reach && other < DENOISE_BANDS;
-       other++)
-    count += layer->histograms[other * DENOISE_BINS + bin];
+  CUV_UNROLL
+  for (int other = 0; other < DENOISE_BANDS; other++)
+    count += other >= band - reach && other <= band + reach ? tally->at[other][bin] : 0;
   return count;
 }
 
 /* Takes the median of @band. */
 CUV_INLINE void
-denoise_estimate (const DenoiseArgs *args, const DenoiseLayer *layer, int band, int unused)
+denoise_estimate (
+    const DenoiseArgs *args, const DenoiseLayer *layer, int band, const DenoiseTally *tally)
 {
-  if (band >= DENOISE_BANDS)
-    return;
-
   const int patches = denoise_survey_side (layer->width) * denoise_survey_side (layer->height);
-  int reach = -1, total = 0, below = 0, bin = -1;
+  int reach = -1, total = 0, bin = 0;
 
   /* The histograms are empty if the survey could not be launched. */
-  while (reach < DENOISE_BANDS && (float) total < DENOISE_BAND_SHARE * (float) patches) {
-    reach++;
-    total = 0;
-    for (int i = 0; i < DENOISE_BINS; i++)
-      total += denoise_count (layer, band, reach, i);
-  }
-  while (2 * below < total)
-    below += denoise_count (layer, band, reach, ++bin);
+  while (reach < DENOISE_BANDS && (float) total < DENOISE_BAND_SHARE * (float) patches)
+    total = denoise_count (tally, band, ++reach, DENOISE_BINS - 1);
+  for (int step = DENOISE_BINS / 2; step > 0; step /= 2)
+    bin += 2 * denoise_count (tally, band, reach, bin + step - 1) < total ? step : 0;
 
   const float noise =
       sqrtf (DENOISE_LEAST_VARIANCE * exp2f ((float) bin / DENOISE_BINS_PER_OCTAVE));

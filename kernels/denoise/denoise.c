@@ -6,96 +6,131 @@
 
 extern const CuvModule cuv_module_denoise;
 
-#define STEP_ID(name) STEP_##name,
 typedef enum {
-  DENOISE_EACH_STEP (STEP_ID) N_STEPS
+  STEP_load,
+  STEP_survey,
+  STEP_estimate,
+  STEP_filter,
+  STEP_subtract,
+  STEP_store,
+  N_STEPS,
 } Step;
-
-#define HISTOGRAM_INTS ((gsize) DENOISE_BANDS * DENOISE_BINS)
 
 struct CuvDenoise {
   CuvStream *stream;
   CuvStep steps[N_STEPS];
   GPtrArray *blocks;
-  int *histograms; /* of all the layers */
   DenoiseArgs args;
   guint n_frames; /* since the restart; it may wrap */
   gboolean has_history;
 };
 
-/* The threads that @step has for @layer. */
+#define GRID_ON_CPU(name, columns, rows) \
+  static void name##_on_cpu (const void *data, int first, int end) \
+  { \
+    for (int i = first, group; (group = i) < end; i++) { \
+      const DenoiseLayer *layer = denoise_layer_of (data, &group); \
+\
+      for (int row = group * DENOISE_GROUP; row < MIN ((group + 1) * DENOISE_GROUP, rows); \
+           row++) { \
+        for (int column = 0; column < (columns); column++) \
+          denoise_##name (data, layer, column, row); \
+      } \
+    } \
+  }
+DENOISE_EACH_GRID (GRID_ON_CPU)
+
 static void
-step_size (const DenoiseArgs *args, const DenoiseLayer *layer, Step step, int *columns, int *rows)
+estimate_on_cpu (const void *data, int first, int end)
 {
-  *columns = layer->width;
-  *rows = layer->height;
-  if (step == STEP_survey) {
-    *columns = denoise_survey_side (layer->width);
-    *rows = denoise_survey_side (layer->height);
-  } else if (step == STEP_estimate) {
-    *columns = DENOISE_BANDS;
-    *rows = 1;
-  } else if (step == STEP_block) {
-    *columns = layer->columns;
-    *rows = layer->rows;
-  } else if (step == (denoise_is_coarse (args, layer) ? STEP_store : STEP_subtract)) {
-    *columns = *rows = 0;
+  const DenoiseArgs *args = data;
+  DenoiseTally tally;
+
+  for (int i = first; i < end; i++) {
+    for (int band = 0; band < DENOISE_BANDS; band++)
+      denoise_tally (&args->layers[i], band, &tally);
+    for (int band = 0; band < DENOISE_BANDS; band++)
+      denoise_estimate (args, &args->layers[i], band, &tally);
   }
 }
 
-#define STEP_ON_CPU(name) \
-  static void name##_on_cpu (const void *data, int first, int end) \
-  { \
-    for (int i = first, row, columns, rows; (row = i) < end; i++) { \
-      const DenoiseLayer *layer = denoise_layer_of (data, &row); \
-\
-      step_size (data, layer, STEP_##name, &columns, &rows); \
-      for (int column = 0; column < columns; column++) \
-        denoise_##name (data, layer, column, row); \
-    } \
-  }
-DENOISE_EACH_STEP (STEP_ON_CPU)
+static int
+count_tiles (const DenoiseLayer *layer)
+{
+  return (int) cuv_div_up (layer->columns - 1, DENOISE_TILE_WIDTH / DENOISE_HOP);
+}
 
+static void
+filter_on_cpu (const void *data, int first, int end)
+{
+  DenoiseTile tile = { 0 };
+
+  for (int i = first, row; (row = i) < end; i++) {
+    const DenoiseLayer *layer = denoise_layer_of (data, &row);
+
+    for (int column = 0; column < count_tiles (layer); column++)
+      denoise_filter (data, layer, column, row, &tile);
+  }
+}
+
+/* The launch of @step, if @layer were the only one. */
+static CuvLaunch
+launch_for (const DenoiseArgs *args, const DenoiseLayer *layer, Step step)
+{
+#define GRID_LAUNCH(name, columns, rows) \
+  if (step == STEP_##name) \
+    return cuv_launch_2d (columns, rows, DENOISE_THREADS / DENOISE_GROUP, DENOISE_GROUP);
+  DENOISE_EACH_GRID (GRID_LAUNCH)
+
+  if (step == STEP_estimate)
+    return cuv_launch_2d (DENOISE_BANDS, 1, DENOISE_BANDS, 1);
+  return cuv_launch_2d (count_tiles (layer) * DENOISE_THREADS,
+      cuv_div_up (layer->rows - 1, args->tile_height / DENOISE_HOP), DENOISE_THREADS, 1);
+}
+
+/* Zeroed, because the padding of a plane is read. */
 static void *
 allocate (CuvDenoise *self, gsize count, gsize size, GError **error)
 {
   CuvBlock *block = cuv_block_new (self->stream, CUV_BLOCK_DEVICE, count * size, error);
 
-  if (block)
-    g_ptr_array_add (self->blocks, block);
-  return block ? block->data : NULL;
+  if (!block)
+    return NULL;
+  g_ptr_array_add (self->blocks, block);
+  cuv_stream_fill (self->stream, block->data, 0, block->size);
+  return block->data;
 }
 
 static gboolean
 add_layer (CuvDenoise *self, int shift_x, int shift_y, GError **error)
 {
-  const int index = self->args.n_layers++;
   const int width = (int) cuv_div_up (self->args.width, 1 << shift_x);
   const int height = (int) cuv_div_up (self->args.height, 1 << shift_y);
-  DenoiseLayer *l = &self->args.layers[index];
+  DenoiseLayer *l = &self->args.layers[self->args.n_layers++];
 
   /* The first block starts up to seven samples before the layer. */
-  *l = (DenoiseLayer){ width, height, (width + DENOISE_BLOCK - 2) / DENOISE_HOP + 1,
-    (height + DENOISE_BLOCK - 2) / DENOISE_HOP + 1,
-    { (float) (1 << shift_x), (float) (1 << shift_y) },
-    .histograms = self->histograms + index * HISTOGRAM_INTS };
+  *l = (DenoiseLayer){ width, height, (width + 7) & -8, (width + 1) / 2, (height + 1) / 2,
+    (width + DENOISE_BLOCK - 2) / DENOISE_HOP + 1, (height + DENOISE_BLOCK - 2) / DENOISE_HOP + 1,
+    { (float) (1 << shift_x), (float) (1 << shift_y) } };
 
-  const gsize samples = (gsize) width * height, blocks = (gsize) l->columns * l->rows;
-  return (l->now = allocate (self, samples, sizeof *l->now, error)) &&
-      (l->shown = allocate (self, samples, sizeof *l->shown, error)) &&
-      (l->state = allocate (self, samples, sizeof *l->state, error)) &&
-      (l->moved = allocate (self, samples, sizeof *l->moved, error)) &&
-      (l->changes =
-              allocate (self, blocks, sizeof *l->changes * DENOISE_BLOCK * DENOISE_BLOCK, error)) &&
-      (l->variances = allocate (self, blocks, sizeof *l->variances, error)) &&
-      (l->noise = allocate (self, DENOISE_BANDS, sizeof *l->noise, error));
+  float **const planes[] = { &l->now, &l->shown, &l->history[0], &l->history[1], &l->next };
+  for (guint i = 0; i < G_N_ELEMENTS (planes); i++) {
+    if (!(*planes[i] = allocate (self, (gsize) l->pitch * 2 * l->quad_rows, sizeof (float), error)))
+      return FALSE;
+  }
+  return (l->variances = allocate (self, (gsize) l->columns * l->rows, sizeof (float), error)) &&
+      (l->doubts =
+              allocate (self, (gsize) l->quad_columns * l->quad_rows, sizeof *l->doubts, error)) &&
+      (l->histograms = allocate (self, DENOISE_BANDS, DENOISE_BINS * sizeof (int), error)) &&
+      (l->noise = allocate (self, DENOISE_BANDS, sizeof (float), error));
 }
 
 CuvDenoise *
 cuv_denoise_new (CuvStream *stream, const CuvImageDesc *desc, GError **error)
 {
-#define STEP(name) { "denoise_" #name "_step", name##_on_cpu },
-  static const CuvStep steps[N_STEPS] = { DENOISE_EACH_STEP (STEP) };
+#define STEP(name) [STEP_##name] = { "denoise_" #name "_step", name##_on_cpu }
+  static const CuvStep steps[N_STEPS] = { STEP (load), STEP (survey), STEP (estimate),
+    STEP (filter), STEP (subtract), STEP (store) };
   const CuvFormat *format = desc->format;
   g_autoptr (CuvDenoise) self = g_new0 (CuvDenoise, 1);
 
@@ -104,9 +139,9 @@ cuv_denoise_new (CuvStream *stream, const CuvImageDesc *desc, GError **error)
   self->args = (DenoiseArgs){
     .levels = CUV_LEVELS_OF (format), .width = desc->width, .height = desc->height
   };
-  if (!cuv_steps_load (self->steps, steps, N_STEPS, stream, &cuv_module_denoise, error) ||
-      !(self->histograms =
-              allocate (self, DENOISE_MAX_LAYERS * HISTOGRAM_INTS, sizeof (int), error)))
+  self->args.gain = 255 / self->args.levels.most;
+  self->args.tile_height = g_getenv ("TH") ? atoi (g_getenv ("TH")) : DENOISE_TILE_HEIGHT;
+  if (!cuv_steps_load (self->steps, steps, N_STEPS, stream, &cuv_module_denoise, error))
     return NULL;
 
   for (int i = 0; i < 2 * MIN (format->n_components, 3); i++) {
@@ -122,15 +157,14 @@ static void
 run_step (CuvDenoise *self, Step step)
 {
   DenoiseArgs *args = &self->args;
-  int widest = 0, total = 0, columns, rows;
+  CuvLaunch launch = launch_for (args, &args->layers[0], step); /* the first is the widest */
+  int total = 0;
 
-  for (int i = 0; i < args->n_layers; i++) {
-    step_size (args, &args->layers[i], step, &columns, &rows);
-    widest = MAX (widest, columns);
-    args->ends[i] = total += rows;
-  }
-  cuv_step_run (&self->steps[step], self->stream,
-      cuv_launch_2d (widest, total, 32, DENOISE_THREADS / 32), total, args, sizeof *args);
+  for (int i = 0; i < DENOISE_MAX_LAYERS; i++)
+    args->ends[i] = total +=
+        i < args->n_layers ? (int) launch_for (args, &args->layers[i], step).grid[1] : 0;
+  launch.grid[1] = total;
+  cuv_step_run (&self->steps[step], self->stream, launch, total, args, sizeof *args);
 }
 
 void
@@ -154,16 +188,21 @@ cuv_denoise_run (CuvDenoise *self, double strength, const CuvFlowFrame *frame, c
   }
   args->flow = frame->flow && self->has_history ? frame->flow->planes[0] : (CuvPlane){ NULL };
   args->is_backward = frame->is_backward;
+  args->old_blocks = cuv_vector (
+      (float) (-3 - args->origin_x) / DENOISE_HOP, (float) (-3 - args->origin_y) / DENOISE_HOP);
   args->origin_x = -DENOISE_HOP - offset[0];
   args->origin_y = -DENOISE_HOP - offset[1];
   args->strength = (float) strength;
 
-  if (strength < 0)
-    cuv_stream_fill (
-        self->stream, self->histograms, 0, args->n_layers * HISTOGRAM_INTS * sizeof (int));
   for (Step step = 0; step < N_STEPS; step++) {
     if (strength < 0 || (step != STEP_survey && step != STEP_estimate))
       run_step (self, step);
+  }
+  for (DenoiseLayer *layer = args->layers; layer < args->layers + args->n_layers; layer++) {
+    float *old = layer->history[DENOISE_STILL];
+
+    layer->history[DENOISE_STILL] = layer->next;
+    layer->next = old;
   }
   args->has_noise = strength < 0;
   self->has_history = TRUE;

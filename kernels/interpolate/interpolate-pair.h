@@ -19,10 +19,10 @@
 #define INTERPOLATE_VECTOR_STEPS 8
 
 /* Differences of colour are summed over its bytes. */
-#define INTERPOLATE_SAME 12.f
-#define INTERPOLATE_DIFFERENT 60.f
+#define INTERPOLATE_SAME 12
+#define INTERPOLATE_DIFFERENT 60
 #define INTERPOLATE_CHANGED 18.f
-#define INTERPOLATE_OVERLAY_VOTES 6.f
+#define INTERPOLATE_OVERLAY_VOTES 6
 
 /* The weights in a cost, beside that of the colours' mismatch. */
 #define INTERPOLATE_COST_GAP 1.f
@@ -57,32 +57,56 @@ typedef struct {
   CuvChannel channels[2][3];
   int n_channels, shift_x[3], shift_y[3];
   uint32_t bytes[3]; /* a 1 in each byte of a colour that the channel fills */
-  CuvLevels levels;
+  int size; /* of a sample */
+  float gain; /* 1 over white */
 } InterpolateColorArgs;
 
-CUV_INLINE void
-interpolate_pack_color (const InterpolateColorArgs *args, int frame, int x, int y)
+/* Of pixel @n of the 2x2 that start at (@x, @y), with the last column and row repeated. */
+CUV_INLINE int
+interpolate_index (const InterpolatePair *pair, int x, int y, int n)
 {
-  const float gain = 255 / args->levels.most;
-  uint32_t color = 0;
-
-  CUV_UNROLL
-  for (int c = 0; c < 3; c++) {
-    if (c < args->n_channels) {
-      const uint8_t *at =
-          cuv_channel_at (args->channels[frame][c], x >> args->shift_x[c], y >> args->shift_y[c]);
-
-      color += args->bytes[c] * cuv_nearest (gain * cuv_sample_load (at, args->levels.size), 256);
-    }
-  }
-  args->pair.colors[frame][y * args->pair.width + x] = color;
+  return y * pair->width + x + (n % 2 && x + 1 < pair->width) +
+      (n / 2 && y + 1 < pair->height ? pair->width : 0);
 }
 
 CUV_INLINE void
-interpolate_pack_colors (const InterpolateColorArgs *args, int x, int y)
+interpolate_pack_cell (const InterpolateColorArgs *args, int column, int row, int size)
 {
-  interpolate_pack_color (args, 0, x, y);
-  interpolate_pack_color (args, 1, x, y);
+  const InterpolatePair *pair = &args->pair;
+  const int x = 2 * column, y = 2 * row;
+  uint32_t colors[2][4] = { { 0 } };
+
+  CUV_ALWAYS_UNROLL
+  for (int i = 0; i < 2 * 3; i++) {
+    const int frame = i % 2, c = i / 2;
+
+    if (c >= args->n_channels)
+      break;
+
+    const CuvChannel channel = args->channels[frame][c];
+    const uint8_t *at = cuv_channel_at (channel, x >> args->shift_x[c], y >> args->shift_y[c]);
+    const int across = !args->shift_x[c] && x + 1 < pair->width ? channel.step : 0;
+    const int down = !args->shift_y[c] && y + 1 < pair->height ? channel.pitch : 0;
+
+    CUV_ALWAYS_UNROLL
+    for (int n = 0; n < 4; n++) {
+      const uint8_t *sample = at + (n % 2 * across + n / 2 * down);
+
+      colors[frame][n] += args->bytes[c] *
+          (size == 1 ? *sample
+                     : cuv_quantize (args->gain * cuv_level_at (sample, size), 255) & 255);
+    }
+  }
+
+  CUV_ALWAYS_UNROLL
+  for (int i = 0; i < 2 * 4; i++)
+    pair->colors[i / 4][interpolate_index (pair, x, y, i % 4)] = colors[i / 4][i % 4];
+}
+
+CUV_INLINE void
+interpolate_pack_colors (const InterpolateColorArgs *args, int column, int row)
+{
+  CUV_WITH_SIZE (args->size, interpolate_pack_cell, args, column, row);
 }
 
 CUV_INLINE int
@@ -147,6 +171,12 @@ interpolate_gap (const InterpolatePair *pair, int frame, CuvVector place, CuvVec
   return interpolate_length (cuv_vector_step (flow, 1, back));
 }
 
+CUV_INLINE int
+interpolate_has_room (const InterpolatePair *pair, int x, int y)
+{
+  return x >= 1 && y >= 1 && x + 2 < pair->width && y + 2 < pair->height;
+}
+
 /* The mean difference between the 4x4 pixels round (@x, @y) and those @flow on. */
 CUV_INLINE float
 interpolate_mismatch (const InterpolatePair *pair, int frame, int x, int y, CuvVector flow)
@@ -155,14 +185,22 @@ interpolate_mismatch (const InterpolatePair *pair, int frame, int x, int y, CuvV
   const int q = cuv_nearest ((float) y + flow.y, pair->height);
   int sum = 0;
 
-  CUV_UNROLL
-  for (int j = -1; j < 3; j++) {
+  if (interpolate_has_room (pair, x, y) && interpolate_has_room (pair, p, q)) {
     CUV_UNROLL
-    for (int i = -1; i < 3; i++)
-      sum += interpolate_difference (interpolate_color (pair, frame, x + i, y + j),
-          interpolate_color (pair, !frame, p + i, q + j));
+    for (int j = -1; j < 3; j++) {
+      const uint32_t *own = pair->colors[frame] + ((y + j) * pair->width + x);
+      const uint32_t *other = pair->colors[!frame] + ((q + j) * pair->width + p);
+
+      CUV_UNROLL
+      for (int i = -1; i < 3; i++)
+        sum += interpolate_difference (own[i], other[i]);
+    }
+  } else {
+    for (int n = 0; n < 16; n++)
+      sum += interpolate_difference (interpolate_color (pair, frame, x + n % 4 - 1, y + n / 4 - 1),
+          interpolate_color (pair, !frame, p + n % 4 - 1, q + n / 4 - 1));
   }
-  return (float) sum / 16;
+  return cuv_to_float (sum) / 16;
 }
 
 /* Place (@i, @j) of the survey. */
@@ -208,14 +246,14 @@ interpolate_claim (float cost, CuvVector motion)
 CUV_INLINE float
 interpolate_claim_cost (InterpolateClaim claim)
 {
-  return (float) (int) (claim >> 32) / 64 - 64;
+  return cuv_to_float ((uint32_t) (claim >> 32) & 65535) / 64 - 64;
 }
 
 CUV_INLINE CuvVector
 interpolate_claim_motion (InterpolateClaim claim)
 {
-  return cuv_vector ((float) ((int) (claim >> 16 & 65535) - 32768) / INTERPOLATE_VECTOR_STEPS,
-      (float) ((int) (claim & 65535) - 32768) / INTERPOLATE_VECTOR_STEPS);
+  return cuv_vector ((cuv_to_float ((uint32_t) claim >> 16) - 32768) / INTERPOLATE_VECTOR_STEPS,
+      (cuv_to_float ((uint32_t) claim & 65535) - 32768) / INTERPOLATE_VECTOR_STEPS);
 }
 
 /* Of two things that match equally well and cross, the one that moves less like the picture as a
@@ -228,12 +266,13 @@ interpolate_rate_cell (const InterpolatePair *pair, int frame, int column, int r
   const CuvVector flow = interpolate_flow (pair, frame, here);
   const CuvVector motion = frame ? cuv_vector (-flow.x, -flow.y) : flow;
   const InterpolateSurvey *survey = pair->survey;
-  const float share = 1 / (float) (survey->n_agreed + 1);
+  const float share = cuv_reciprocal ((float) (survey->n_agreed + 1));
   const CuvVector usual = cuv_vector (share * (float) survey->sum_x, share * (float) survey->sum_y);
 
-  float cost = log2f (1 + interpolate_mismatch (pair, frame, x, y, flow) / INTERPOLATE_COST_NOISE) +
-      INTERPOLATE_COST_GAP * log2f (1 + interpolate_gap (pair, frame, here, flow)) -
-      INTERPOLATE_COST_FRONT * log2f (1 + interpolate_distance (motion, usual));
+  float cost =
+      cuv_log2 (1 + interpolate_mismatch (pair, frame, x, y, flow) * (1 / INTERPOLATE_COST_NOISE)) +
+      INTERPOLATE_COST_GAP * cuv_log2 (1 + interpolate_gap (pair, frame, here, flow)) -
+      INTERPOLATE_COST_FRONT * cuv_log2 (1 + interpolate_distance (motion, usual));
   if (pair->confidences[frame].data)
     cost += INTERPOLATE_COST_DOUBT *
         (1 - ((const float *) cuv_plane_row (pair->confidences[frame], y))[x]);
@@ -242,11 +281,9 @@ interpolate_rate_cell (const InterpolatePair *pair, int frame, int column, int r
 }
 
 CUV_INLINE int
-interpolate_is_unchanged (const InterpolatePair *pair, int x, int y)
+interpolate_is_unchanged (const InterpolatePair *pair, int index)
 {
-  const int i = y * pair->width + x;
-
-  return (float) interpolate_difference (pair->colors[0][i], pair->colors[1][i]) <=
+  return interpolate_difference (pair->colors[0][index], pair->colors[1][index]) <=
       INTERPOLATE_SAME;
 }
 
@@ -257,14 +294,15 @@ interpolate_vote (const InterpolatePair *pair, int x, int y)
 {
   const CuvVector here = cuv_vector ((float) x, (float) y);
 
-  if (x >= pair->width || y >= pair->height || !interpolate_is_unchanged (pair, x, y))
+  if (x >= pair->width || y >= pair->height ||
+      !interpolate_is_unchanged (pair, y * pair->width + x))
     return;
 
   CUV_UNROLL
   for (int frame = 0; frame < 2; frame++) {
     const CuvVector there = cuv_vector_step (here, 1, interpolate_flow (pair, frame, here));
 
-    if ((float) interpolate_difference (pair->colors[frame][y * pair->width + x],
+    if (interpolate_difference (pair->colors[frame][y * pair->width + x],
             interpolate_color_near (pair, !frame, there)) < INTERPOLATE_DIFFERENT)
       return;
   }
@@ -275,15 +313,14 @@ interpolate_vote (const InterpolatePair *pair, int x, int y)
     cuv_atomic_add (votes + i / 2 * pair->vote_columns + i % 2, 1);
 }
 
+/* Whether the pixels near (@x, @y) that are unchanged belong to an overlay. */
 CUV_INLINE int
-interpolate_is_overlay (const InterpolatePair *pair, CuvVector place)
+interpolate_has_overlay (const InterpolatePair *pair, unsigned x, unsigned y)
 {
-  const int x = cuv_nearest (place.x, pair->width), y = cuv_nearest (place.y, pair->height);
-  const int column = (x + INTERPOLATE_VOTE_STEP / 2) / INTERPOLATE_VOTE_STEP;
-  const int row = (y + INTERPOLATE_VOTE_STEP / 2) / INTERPOLATE_VOTE_STEP;
+  const unsigned column = (x + INTERPOLATE_VOTE_STEP / 2) / INTERPOLATE_VOTE_STEP;
+  const unsigned row = (y + INTERPOLATE_VOTE_STEP / 2) / INTERPOLATE_VOTE_STEP;
 
-  return (float) pair->votes[row * pair->vote_columns + column] >= INTERPOLATE_OVERLAY_VOTES &&
-      interpolate_is_unchanged (pair, x, y);
+  return pair->votes[row * pair->vote_columns + column] >= INTERPOLATE_OVERLAY_VOTES;
 }
 
 CUV_INLINE void

@@ -11,7 +11,8 @@ enum {
   STEP_SURVEY,
   STEP_RATE,
   STEP_MOVE,
-  STEP_RENDER,
+  STEP_CELLS,
+  STEP_SAMPLES,
   N_STEPS,
 };
 
@@ -33,11 +34,12 @@ struct CuvInterpolate {
         call (&args, x, y); \
     } \
   }
-ON_CPU (colors_on_cpu, InterpolateColorArgs, args.pair.width, interpolate_pack_colors)
+ON_CPU (colors_on_cpu, InterpolateColorArgs, args.pair.columns, interpolate_pack_colors)
 ON_CPU (survey_on_cpu, InterpolatePair, INTERPOLATE_SURVEY, interpolate_survey)
 ON_CPU (rate_on_cpu, InterpolatePair, args.columns, interpolate_rate)
 ON_CPU (move_on_cpu, InterpolateArgs, args.pair.columns, interpolate_move)
-ON_CPU (render_on_cpu, InterpolateArgs, args.out[0].width, interpolate_render)
+ON_CPU (cells_on_cpu, InterpolateArgs, args.pair.columns, interpolate_render_cell)
+ON_CPU (samples_on_cpu, InterpolateArgs, args.out[0].width, interpolate_render_sample)
 
 CuvInterpolate *
 cuv_interpolate_new (CuvStream *stream, const CuvImageDesc *desc, GError **error)
@@ -47,7 +49,8 @@ cuv_interpolate_new (CuvStream *stream, const CuvImageDesc *desc, GError **error
     [STEP_SURVEY] = { "interpolate_survey_places", survey_on_cpu },
     [STEP_RATE] = { "interpolate_rate_cells", rate_on_cpu },
     [STEP_MOVE] = { "interpolate_move_cells", move_on_cpu },
-    [STEP_RENDER] = { "interpolate_render_samples", render_on_cpu },
+    [STEP_CELLS] = { "interpolate_render_cells", cells_on_cpu },
+    [STEP_SAMPLES] = { "interpolate_render_samples", samples_on_cpu },
   };
   InterpolatePair pair = { desc->width, desc->height, (desc->width + 1) / 2, (desc->height + 1) / 2,
     .vote_columns = desc->width / INTERPOLATE_VOTE_STEP + 2 };
@@ -108,7 +111,7 @@ cuv_interpolate_prepare (CuvInterpolate *self, const CuvInterpolatePair *images)
   const CuvFormat *format = images->frames[0].desc.format;
   const InterpolatePair pair = with_flows (self, images);
   InterpolateColorArgs args = { pair, .n_channels = MIN (format->n_components, 3),
-    .levels = CUV_LEVELS_OF (format) };
+    .size = format->sample, .gain = 1 / CUV_LEVELS_OF (format).most };
 
   for (int c = 0; c < args.n_channels; c++) {
     for (int frame = 0; frame < 2; frame++)
@@ -119,7 +122,7 @@ cuv_interpolate_prepare (CuvInterpolate *self, const CuvInterpolatePair *images)
   }
 
   cuv_stream_fill (self->stream, self->counts->data, 0, self->counts->size);
-  run_step (self, STEP_COLORS, pair.width, pair.height, &args, sizeof args);
+  run_step (self, STEP_COLORS, pair.columns, pair.rows, &args, sizeof args);
   run_step (self, STEP_SURVEY, INTERPOLATE_SURVEY, INTERPOLATE_SURVEY, &pair, sizeof pair);
   run_step (self, STEP_RATE, pair.columns, pair.rows, &pair, sizeof pair);
 }
@@ -139,8 +142,13 @@ render (CuvInterpolate *self, InterpolateArgs args, const CuvInterpolatePair *im
       args.in[frame][args.n_channels] = cuv_image_channel (&images->frames[frame], c);
     args.out[args.n_channels++] = cuv_image_channel (out, c);
   }
-  args.scale = cuv_vector ((float) (1 << shape->shift_x), (float) (1 << shape->shift_y));
-  run_step (self, STEP_RENDER, args.out[0].width, args.out[0].height, &args, sizeof args);
+  args.step_x = 1 << shape->shift_x;
+  args.step_y = 1 << shape->shift_y;
+  args.scale = cuv_vector (1 / (float) args.step_x, 1 / (float) args.step_y);
+  if (args.step_x * args.step_y == 1)
+    run_step (self, STEP_CELLS, args.pair.columns, args.pair.rows, &args, sizeof args);
+  else
+    run_step (self, STEP_SAMPLES, args.out[0].width, args.out[0].height, &args, sizeof args);
   return args.n_channels;
 }
 

@@ -14,7 +14,7 @@
       call (&args, x, y); \
   }
 
-GRID_KERNEL (interpolate_colors, InterpolateColorArgs, args.pair.width, args.pair.height,
+GRID_KERNEL (interpolate_colors, InterpolateColorArgs, args.pair.columns, args.pair.rows,
     interpolate_pack_colors)
 GRID_KERNEL (interpolate_survey_places, InterpolatePair, INTERPOLATE_SURVEY, INTERPOLATE_SURVEY,
     interpolate_survey)
@@ -22,4 +22,6 @@ GRID_KERNEL (interpolate_rate_cells, InterpolatePair, args.columns, args.rows, i
 GRID_KERNEL (
     interpolate_move_cells, InterpolateArgs, args.pair.columns, args.pair.rows, interpolate_move)
 GRID_KERNEL (interpolate_render_samples, InterpolateArgs, args.out[0].width, args.out[0].height,
-    interpolate_render)
+    interpolate_render_sample)
+GRID_KERNEL (interpolate_render_cells, InterpolateArgs, args.pair.columns, args.pair.rows,
+    interpolate_render_cell)

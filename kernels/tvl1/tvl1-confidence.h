@@ -36,7 +36,7 @@ tvl1_flow_risk (const Tvl1ConfidenceArgs *a, int x, int y, Tvl1Vec flow)
   const Tvl1Vec here = tvl1_vec ((float) x, (float) y), place = tvl1_map (m->map, x, y);
   const Tvl1Vec evidence = tvl1_bilinear (m->evidence, place);
   const Tvl1Vec matched = tvl1_scale (tvl1_bilinear (m->flow, place), m->gain);
-  const float unit = m->gain.x, per_pixel = tvl1_reciprocal (unit);
+  const float unit = m->gain.x, per_pixel = cuv_reciprocal (unit);
   float spread = evidence.x, near = 0, far = 0;
 
   TVL1_UNROLL
@@ -59,9 +59,9 @@ tvl1_target_risk (const Tvl1ConfidenceArgs *a, int x, int y, Tvl1Vec flow, Tvl1V
   const int p = tvl1_round (there.x), q = tvl1_round (there.y);
   const Tvl1Vec back = tvl1_scale (tvl1_bilinear (m->reverse, tvl1_map (m->map, p, q)), m->gain);
   const float gap =
-      (fabsf (flow.x + back.x) + fabsf (flow.y + back.y)) * tvl1_reciprocal (m->gain.x);
+      (fabsf (flow.x + back.x) + fabsf (flow.y + back.y)) * cuv_reciprocal (m->gain.x);
   const float own = tvl1_at (a->from, x, y), other = tvl1_at (a->to, p, q);
-  const float change = fabsf (own - other) * tvl1_reciprocal (fabsf (own) + fabsf (other) + 20);
+  const float change = fabsf (own - other) * cuv_reciprocal (fabsf (own) + fabsf (other) + 20);
 
   return 0.1f * log2f (1 + gap) + 0.19f * log2f (1 + 50 * change);
 }

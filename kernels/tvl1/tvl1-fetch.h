@@ -25,7 +25,7 @@ tvl1_fuse (const Tvl1WarpArgs *a, int x, int y)
     return matched;
 
   const Tvl1Vec coarser = tvl1_scale (tvl1_bilinear (a->in, tvl1_map (a->map, x, y)), a->gain);
-  if (tvl1_distance (matched, coarser) < 0.5f * tvl1_max (m->gain.x, 1))
+  if (tvl1_distance (matched, coarser) < 0.5f * cuv_max (m->gain.x, 1))
     return coarser;
 
   const Tvl1Window window = tvl1_window (a->from, x, y);

@@ -72,10 +72,10 @@ typedef struct {
 CUV_INLINE float
 tvl1_match_weight (int trust, float radius, int brightness, int contrast, int edges)
 {
-  const float per_level = 156 * tvl1_reciprocal ((float) (abs (brightness) + 28));
+  const float per_level = 156 * cuv_reciprocal ((float) (abs (brightness) + 28));
   const float distance = 90 + radius + per_level * (30 * (float) contrast + 0.6f * (float) edges);
 
-  return (float) trust * tvl1_reciprocal (distance * distance * distance);
+  return (float) trust * cuv_reciprocal (distance * distance * distance);
 }
 
 CUV_INLINE void
@@ -144,7 +144,7 @@ tvl1_score (const Tvl1FillArgs *a, const Tvl1Poll *poll, int ray)
       const float tolerance = 10 + 1.2f * (fabsf (other.x - one.x) + fabsf (other.y - one.y));
       const float miss = fabsf (other.u - one.u) + fabsf (other.v - one.v);
 
-      score += poll->weights[j][i] * tvl1_max (1 - miss * tvl1_reciprocal (tolerance), 0);
+      score += poll->weights[j][i] * cuv_max (1 - miss * cuv_reciprocal (tolerance), 0);
     }
   }
   return poll->weights[0][ray] > 0 ? score : 0;
@@ -165,8 +165,8 @@ tvl1_sum_ray (const Tvl1FillArgs *a, Tvl1Poll *poll, int ray, const Tvl1Affine *
     const float reach = fabsf (x) + fabsf (y);
     const float miss = fabsf (u - map->per_x.x * x - map->per_y.x * y) +
         fabsf (v - map->per_x.y * x - map->per_y.y * y);
-    const float share = miss * tvl1_reciprocal (6 + slack * reach);
-    const float fit = tvl1_max (1 - share * share, 0);
+    const float share = miss * cuv_reciprocal (6 + slack * reach);
+    const float fit = cuv_max (1 - share * share, 0);
     const float weight = poll->weights[j][ray] * fit * fit * (1 + 8 * reach);
     const float terms[] = { 1, x, y, u, v, x * x, x * y, y * y, x * u, y * u, x * v, y * v };
 
@@ -201,7 +201,7 @@ tvl1_fit_affine (const float totals[TVL1_SUMS], Tvl1Affine *map)
     return;
 
   Tvl1Point *c = &map->centre;
-  const float k = tvl1_reciprocal (totals[TVL1_SUM_1]);
+  const float k = cuv_reciprocal (totals[TVL1_SUM_1]);
   const float x = k * totals[TVL1_SUM_X], y = k * totals[TVL1_SUM_Y];
   const float u = k * totals[TVL1_SUM_U], v = k * totals[TVL1_SUM_V];
   const float ridge = 0.03f + 1e-4f * (c->x * c->x + c->y * c->y);
@@ -209,7 +209,7 @@ tvl1_fit_affine (const float totals[TVL1_SUMS], Tvl1Affine *map)
   const float yy = k * totals[TVL1_SUM_YY] - y * y + ridge;
   const float xu = k * totals[TVL1_SUM_XU] - x * u, yu = k * totals[TVL1_SUM_YU] - y * u;
   const float xv = k * totals[TVL1_SUM_XV] - x * v, yv = k * totals[TVL1_SUM_YV] - y * v;
-  const float inverse = tvl1_reciprocal (tvl1_max (xx * yy - xy * xy, ridge * ridge));
+  const float inverse = cuv_reciprocal (cuv_max (xx * yy - xy * xy, ridge * ridge));
 
   map->per_x = tvl1_vec ((yy * xu - xy * yu) * inverse, (yy * xv - xy * yv) * inverse);
   map->per_y = tvl1_vec ((xx * yu - xy * xu) * inverse, (xx * yv - xy * xv) * inverse);

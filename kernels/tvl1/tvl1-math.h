@@ -33,7 +33,7 @@ tvl1_index (int i, int size)
 CUV_INLINE float
 tvl1_clamp (float value, float low, float high)
 {
-  return tvl1_min (tvl1_max (value, low), high);
+  return cuv_min (cuv_max (value, low), high);
 }
 
 CUV_INLINE Tvl1Vec
@@ -104,9 +104,9 @@ tvl1_gray (const Tvl1GrayArgs *a, int x, int y)
 CUV_INLINE float
 tvl1_tap (float distance, float radius, int is_bell)
 {
-  const float t = tvl1_max (radius * radius - distance * distance, 0);
+  const float t = cuv_max (radius * radius - distance * distance, 0);
 
-  return is_bell ? t * t * t : tvl1_max (radius - fabsf (distance), 0);
+  return is_bell ? t * t * t : cuv_max (radius - fabsf (distance), 0);
 }
 
 CUV_INLINE float
@@ -186,7 +186,7 @@ tvl1_texture_at (const Tvl1TextureArgs *a, int x, int y, int inside)
       sum += tvl1_saturate (centre - tvl1_near (a->in, x, y, reach * dx, reach * dy, inside),
           TVL1_TEXTURE_LIMIT * light);
   }
-  return TVL1_TEXTURE_GAIN * (sum / 8 + TVL1_TEXTURE_SHARE * centre) * tvl1_reciprocal (light);
+  return TVL1_TEXTURE_GAIN * (sum / 8 + TVL1_TEXTURE_SHARE * centre) * cuv_reciprocal (light);
 }
 
 /* How a pixel differs from a ring round it, relative to its brightness. No difference counts for
@@ -261,7 +261,7 @@ tvl1_guided_median_at (const Tvl1WarpArgs *a, int x, int y)
     const int at = tvl1_index (y + a->stride * (i / 5 - 2), field.height) * field.pitch +
         tvl1_index (x + a->stride * (i % 5 - 2), field.width);
     const float contrast = (guide.data[at] - centre) * (1 / TVL1_GUIDE_CONTRAST);
-    const float likeness = tvl1_reciprocal (1 + contrast * contrast);
+    const float likeness = cuv_reciprocal (1 + contrast * contrast);
     const int weight = (int) ((TVL1_MAX_WEIGHT - 1) * likeness * likeness * a->fits[at]) + 1;
 
     u[i] = tvl1_vote (field.data[at].x - own.x, weight);
@@ -421,7 +421,7 @@ CUV_INLINE Tvl1Line
 tvl1_line (Tvl1Vec gradient, float residual, float lambda_theta)
 {
   float square = gradient.x * gradient.x + (gradient.y * gradient.y + 1e-10f);
-  float inverse = tvl1_rsqrt (square);
+  float inverse = cuv_rsqrt (square);
   Tvl1Line line = { { gradient.x * inverse, gradient.y * inverse }, residual * inverse,
     lambda_theta * square * inverse };
 
@@ -441,11 +441,11 @@ tvl1_threshold (Tvl1Line line, Tvl1Vec flow)
 CUV_INLINE float
 tvl1_damping (float dx, float dy, float tau_over_theta)
 {
-  return tvl1_reciprocal (1 + tau_over_theta * tvl1_sqrt (dx * dx + dy * dy));
+  return cuv_reciprocal (1 + tau_over_theta * cuv_sqrt (dx * dx + dy * dy));
 }
 
 CUV_INLINE unsigned long long
 tvl1_change_units (float squared_change)
 {
-  return (unsigned long long) ceilf (tvl1_min (squared_change, 1e6f) * TVL1_CHANGE_UNIT);
+  return (unsigned long long) ceilf (cuv_min (squared_change, 1e6f) * TVL1_CHANGE_UNIT);
 }

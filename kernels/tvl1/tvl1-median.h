@@ -7,9 +7,9 @@
 CUV_INLINE void
 tvl1_order (float *a, float *b)
 {
-  float low = tvl1_min (*a, *b);
+  float low = cuv_min (*a, *b);
 
-  *b = tvl1_max (*a, *b);
+  *b = cuv_max (*a, *b);
   *a = low;
 }
 

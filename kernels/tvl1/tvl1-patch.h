@@ -53,7 +53,7 @@ tvl1_describe (const Tvl1DescribeArgs *a, int column, int row)
 
   a->out.data[y * a->out.pitch + x] = tvl1_byte (128.5f + gain * across, 0) |
       tvl1_byte (128.5f + gain * down, 1) | tvl1_byte (3 * sqrtf (contrast), 2) |
-      tvl1_byte (13 * sqrtf (tvl1_max (brightness, 0)), 3);
+      tvl1_byte (13 * sqrtf (cuv_max (brightness, 0)), 3);
 }
 
 /* The patch round (@x, @y), or round the nearest pixel of the picture, with equal weights. A @zoom
@@ -83,11 +83,11 @@ tvl1_weigh_patch (Tvl1Patch *patch)
 
   TVL1_UNROLL
   for (int i = 0; i < TVL1_PATCH_SIZE; i++) {
-    likeness[i] = tvl1_reciprocal ((float) (4 + abs ((int) (patch->at[i] >> 24) - middle)));
+    likeness[i] = cuv_reciprocal ((float) (4 + abs ((int) (patch->at[i] >> 24) - middle)));
     total += likeness[i];
   }
 
-  const float gain = TVL1_PATCH_WEIGHT * TVL1_PATCH_SIZE * tvl1_reciprocal (total);
+  const float gain = TVL1_PATCH_WEIGHT * TVL1_PATCH_SIZE * cuv_reciprocal (total);
   TVL1_UNROLL
   for (int i = 0; i < TVL1_PATCH_SIZE; i++)
     patch->weights[i] = (int) (gain * likeness[i]);

@@ -65,7 +65,7 @@ tvl1_mismatch (const Tvl1Window *window, Tvl1Image image, Tvl1Vec at, float nois
   TVL1_UNROLL
   for (int i = 0; i < 9; i++)
     sum += fabsf (other.at[i] - window->at[i]);
-  return sum * tvl1_reciprocal (window->contrast + other.contrast + noise);
+  return sum * cuv_reciprocal (window->contrast + other.contrast + noise);
 }
 
 /* A pixel that has left the frame is neither a good fit nor a bad one. */
@@ -81,5 +81,5 @@ tvl1_fit (const Tvl1FitArgs *a, int x, int y)
   const Tvl1Window window = tvl1_window (a->from, x, y);
   const float doubt = 3.3f * tvl1_mismatch (&window, a->to, at, 24);
 
-  return tvl1_max (tvl1_reciprocal (1 + (doubt * doubt) * (doubt * doubt)), 0.04f);
+  return cuv_max (cuv_reciprocal (1 + (doubt * doubt) * (doubt * doubt)), 0.04f);
 }
