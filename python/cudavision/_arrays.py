@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from ._gi import Cuv, Gst
-from ._planes import CUDA, CUDA_MANAGED, Plane
+from ._planes import Plane
 
 # By the type and the number of channels.
 _FORMATS = {
@@ -44,10 +44,10 @@ def describe(array: Any) -> str:
 
 
 def gpu_of(array: Any) -> int | None:
-    if library_of(array).__name__ == "numpy":
-        return None
-    device_type, device_id = array.__dlpack_device__()
-    return int(device_id) if device_type in (CUDA, CUDA_MANAGED) else None
+    name = library_of(array).__name__
+    if name == "cupy":
+        return int(array.device.id)
+    return int(array.get_device()) if name == "torch" and array.is_cuda else None
 
 
 def kind_of(image: Any) -> Kind:
@@ -72,6 +72,19 @@ def packed(image: Any) -> Any:
     if library.__name__ == "torch":
         return image.detach().contiguous()
     return library.ascontiguousarray(image)
+
+
+def device_buffer(image: Any, source: Cuv.Source) -> Gst.Buffer:
+    """In place, after the work of the current stream. DLPack would take several times as long."""
+    image, library = packed(image), library_of(image)
+    if library.__name__ == "torch":
+        address, size = image.data_ptr(), image.numel() * image.element_size()
+        stream = library.cuda.current_stream(image.get_device()).cuda_stream
+    else:
+        address, size = image.data.ptr, image.nbytes
+        with image.device:
+            stream = library.cuda.get_current_stream().ptr
+    return source.wrap([address], [size // len(image)], stream, [image].clear)
 
 
 def host_buffer(image: Any) -> Gst.Buffer:

@@ -10,7 +10,6 @@ from typing import Any
 
 from . import _arrays, _launch, _planes
 from ._gi import Cuv, Gst
-from ._source import Source
 
 _FRAME_TIME = Gst.SECOND // 30
 
@@ -37,7 +36,7 @@ class Runner:
             self.pipeline.get_by_name("cuv-source").sinkpads[0], Gst.PadLinkCheck.NOTHING
         )
         self._kind: _arrays.Kind | None = None
-        self._source: Source | None = None
+        self._source: Cuv.Source | None = None
         self._time = 0
         weakref.finalize(self, _stop, self.pipeline, os.getpid())
 
@@ -54,9 +53,9 @@ class Runner:
         self.stop()
         caps = Gst.Caps.from_string(kind.caps)
         if kind.gpu is not None:
-            self._source = Source(caps, kind.gpu)
+            self._source = Cuv.Source.new(kind.gpu, caps)
             self.pipeline.set_context(Cuv.context_new(kind.gpu))
-            caps = self._source.caps
+            caps = self._source.get_caps()
 
         segment = Gst.Segment()
         segment.init(Gst.Format.TIME)
@@ -69,7 +68,7 @@ class Runner:
 
     def _push(self, image: Any) -> Gst.Sample:
         if self._source:
-            buffer = self._source.wrap(_arrays.packed(image))
+            buffer = _arrays.device_buffer(image, self._source)
         else:
             buffer = _arrays.host_buffer(image)
         buffer.pts, buffer.duration = self._time, _FRAME_TIME
