@@ -17,9 +17,25 @@ LARGE = VIDEOS / "cockatoo_yuv420.mp4"
 def extract(videos, *options):
     """The number of videos that NVDEC decoded, and then all that the run left behind."""
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "list.txt").write_text("".join(f"{video}\n" for video in videos))
+        # The second of two videos that are alike opens a session, and the third finds it open.
+        links = [
+            Path(folder, f"{video.stem}-{i}{video.suffix}") for video in videos for i in range(3)
+        ]
+        for i, link in enumerate(links):
+            link.symlink_to(videos[i // 3])
+        Path(folder, "list.txt").write_text("".join(f"{link.name}\n" for link in links))
         run = subprocess.run(
-            [TOOL, "list.txt", "-o=out", "-s=1", "--ns=128", "--quality=fast", "-v", *options],
+            [
+                TOOL,
+                "list.txt",
+                "-o=out",
+                "-s=1",
+                "--ns=128",
+                "--quality=fast",
+                "-v",
+                "-j=1",
+                *options,
+            ],
             cwd=folder,
             capture_output=True,
             text=True,
@@ -39,16 +55,16 @@ class Nvdec(unittest.TestCase):
         self.assertTrue((0, result) == extract(videos, "--no-nvdec", *options), result[:2])
         return count, result
 
-    def test_one_job_takes_videos_of_every_kind(self):
+    def test_videos_of_every_kind(self):
         videos = sorted(VIDEOS.iterdir())
-        count, (status, _, _) = self.compare(videos, "-j=1")
+        count, (status, _, _) = self.compare(videos)
         self.assertEqual(status, 0)
-        self.assertTrue(0 < count < len(videos))
+        self.assertTrue(0 < count < 3 * len(videos))
 
     def test_steps(self):
-        for step, expected in ((-1, 1), (4, 1), (40, 0)):
+        for step, expected in ((-4, True), (200, False)):
             count, (_, _, files) = self.compare([LARGE], f"-s={step}")
-            self.assertEqual((count, len(files)), (expected, 2 * (280 - abs(step))))
+            self.assertEqual((count >= 2, len(files)), (expected, 6 * (280 - abs(step))))
 
     def test_damage(self):
         data = bytearray(LARGE.read_bytes())

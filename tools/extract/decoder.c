@@ -3,11 +3,14 @@
 
 #include <libavutil/display.h>
 #include <math.h>
+#include <string.h>
 
 #include "tools/extract/demuxer.h"
 #include "tools/extract/error.h"
-#include "tools/extract/nvdec.h"
 #include "tools/extract/timeline.h"
+
+/* H.264 holds back at most 16 frames. */
+#define MAX_REPEATS 17
 
 struct Decoder {
   GError **damage;
@@ -16,14 +19,19 @@ struct Decoder {
   AVPacket *packet;
   Complaints complaints;
 
-  gboolean has_started, starts_midway, has_partial_packets, is_draining, uses_nvdec;
+  gboolean has_started, starts_midway, has_partial_packets, is_read, is_draining, uses_nvdec;
   int frames;
   gint64 last_time;
   GArray *intervals; /* of Interval */
+
+  Nvdec *nvdec; /* NULL unless the codec is attached to it */
+  AVPacket *first; /* NULL unless the codec may go on to another video */
+  gboolean is_reused;
+  int packets, repeats; /* those that are to give a frame, and those of the first */
 };
 
 static gboolean
-open_codec (Decoder *self, const Decoding *how, GError **error)
+open_codec (Decoder *self, int threads, GError **error)
 {
   const AVCodecParameters *parameters = demuxer_stream (self->demuxer)->codecpar;
   const AVCodec *codec = avcodec_find_decoder (parameters->codec_id);
@@ -33,18 +41,17 @@ open_codec (Decoder *self, const Decoding *how, GError **error)
     return FAIL (error, "FFmpeg's libraries here have no decoder for its codec (%s)", name);
 
   self->codec = avcodec_alloc_context3 (codec);
-  self->codec->thread_count = how->threads;
+  self->codec->thread_count = threads;
   self->codec->opaque = &self->complaints;
-  if (how->nvdec && nvdec_pays (demuxer_stream (self->demuxer)) &&
-      decoder_orientation (self) == ORIENTATION_UPRIGHT)
-    nvdec_attach (how->nvdec, self->codec, how->held);
+  if (self->nvdec)
+    nvdec_attach (self->nvdec, self->codec);
   return (avcodec_parameters_to_context (self->codec, parameters) >= 0 &&
              avcodec_open2 (self->codec, codec, NULL) >= 0) ||
       FAIL (error, "Its %s headers are damaged, or of a kind that FFmpeg cannot decode", name);
 }
 
 Decoder *
-decoder_open (const char *path, const Decoding *how, GError **damage, GError **error)
+decoder_open (const char *path, int threads, Nvdec *nvdec, GError **damage, GError **error)
 {
   g_autoptr (Decoder) self = g_new0 (Decoder, 1);
 
@@ -52,7 +59,18 @@ decoder_open (const char *path, const Decoding *how, GError **damage, GError **e
   self->packet = av_packet_alloc ();
   self->last_time = AV_NOPTS_VALUE;
   self->intervals = g_array_new (FALSE, FALSE, sizeof (Interval));
-  if (!(self->demuxer = demuxer_open (path, damage, error)) || !open_codec (self, how, error))
+  if (!(self->demuxer = demuxer_open (path, damage, error)))
+    return NULL;
+
+  const AVStream *stream = demuxer_stream (self->demuxer);
+  if (nvdec && nvdec_pays (nvdec, stream, demuxer_guess_frames (self->demuxer)) &&
+      decoder_orientation (self) == ORIENTATION_UPRIGHT) {
+    self->nvdec = nvdec;
+    self->codec = nvdec_take (nvdec, stream);
+  }
+  if ((self->is_reused = self->codec != NULL))
+    self->codec->opaque = &self->complaints;
+  else if (!open_codec (self, threads, error))
     return NULL;
   return g_steal_pointer (&self);
 }
@@ -65,21 +83,51 @@ note_refusal (Decoder *self)
     NOTE_DAMAGE (self->damage, "Cannot decode it near frame %d, where it is damaged", self->frames);
 }
 
+static void
+start (Decoder *self, AVPacket *packet)
+{
+  const AVStream *stream = demuxer_stream (self->demuxer);
+  const AVCodecParameters *video = stream->codecpar;
+
+  self->has_started = TRUE;
+  self->starts_midway = !(packet->flags & AV_PKT_FLAG_KEY);
+  if (!self->nvdec || !nvdec_can_follow (stream, packet))
+    return;
+
+  /* The video may replace its headers as it goes, and so may the last have. */
+  memcpy (av_packet_new_side_data (packet, AV_PKT_DATA_NEW_EXTRADATA, video->extradata_size),
+      video->extradata, video->extradata_size);
+  self->first = av_packet_clone (packet);
+  self->first->flags |= AV_PKT_FLAG_DISCARD;
+}
+
+/* A codec that has been drained needs a flush, which would close NVDEC's session. So it is given
+ * the first packet again, as if the video were looping, until that has pushed the last frames out.
+ */
+static void
+drain (Decoder *self)
+{
+  if (self->repeats++ == MAX_REPEATS)
+    av_packet_free (&self->first);
+  self->is_draining = !self->first || self->frames == self->packets;
+  if (!(self->first && self->is_draining) && avcodec_send_packet (self->codec, self->first) < 0)
+    note_refusal (self);
+}
+
 static gboolean
 feed (Decoder *self, GError **error)
 {
   AVPacket *packet = self->packet;
 
-  self->is_draining = !demuxer_read (self->demuxer, packet, error);
-  if (self->is_draining) {
-    if (avcodec_send_packet (self->codec, NULL) < 0)
-      note_refusal (self);
+  self->is_read = self->is_read || !demuxer_read (self->demuxer, packet, error);
+  if (self->is_read) {
+    drain (self);
     return !*error;
   }
 
   if (!self->has_started)
-    self->starts_midway = !(packet->flags & AV_PKT_FLAG_KEY);
-  self->has_started = TRUE;
+    start (self, packet);
+  self->packets += packet->size > 0 && !(packet->flags & AV_PKT_FLAG_DISCARD);
   self->has_partial_packets |= (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
 
   /* An empty packet repeats a frame, but would tell the decoder that the video is over. */
@@ -110,7 +158,8 @@ check_times (Decoder *self)
   /* NVDEC would conceal without a complaint. */
   gboolean has_doubts = g_atomic_int_get (&self->complaints.any) || self->uses_nvdec;
   Suspicion suspicion = self->has_partial_packets ? SUSPICION_PACKETS
-      : has_doubts ? SUSPICION_DECODER : SUSPICION_NONE;
+      : has_doubts                                ? SUSPICION_DECODER
+                                                  : SUSPICION_NONE;
   const Interval *gap = timeline_find_gap (self->intervals, suspicion);
 
   if (gap && !demuxer_lists_durations (self->demuxer))
@@ -141,13 +190,16 @@ AVFrame *
 decoder_next (Decoder *self, GError **error)
 {
   g_autoptr (AVFrame) frame = decode (self, error);
-  gboolean is_odd = frame && frame->format == AV_PIX_FMT_CUDA && !nvdec_has_luma (frame);
+  gboolean is_odd = (frame && frame->format == AV_PIX_FMT_CUDA && !nvdec_has_luma (frame)) ||
+      (self->is_reused && !self->first);
 
-  self->uses_nvdec |= self->codec->pix_fmt == AV_PIX_FMT_CUDA;
+  self->uses_nvdec |= self->is_reused || self->codec->pix_fmt == AV_PIX_FMT_CUDA;
   if (!*error && self->uses_nvdec && (is_odd || *self->damage || self->complaints.any)) {
     g_set_error_literal (error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED, "NVDEC cannot decode it");
     return NULL;
   }
+  if (!frame && !*error && self->first && self->uses_nvdec)
+    nvdec_keep (self->nvdec, g_steal_pointer (&self->codec));
   return g_steal_pointer (&frame);
 }
 
@@ -182,6 +234,7 @@ decoder_free (Decoder *self)
 {
   avcodec_free_context (&self->codec);
   av_packet_free (&self->packet);
+  av_packet_free (&self->first);
   g_clear_pointer (&self->demuxer, demuxer_free);
   g_array_unref (self->intervals);
   g_free (self);

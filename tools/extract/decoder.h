@@ -2,19 +2,15 @@
 /* The frames of a video file: those that cv::VideoCapture gives, before it converts them. */
 #pragma once
 
-#include "tools/extract/libav.h"
+#include "tools/extract/nvdec.h"
 #include "tools/extract/picture.h"
 
 typedef struct Decoder Decoder;
 
-typedef struct {
-  int threads; /* with the caller's own */
-  AVBufferRef *nvdec; /* to use where it pays, or NULL */
-  int held; /* the most frames that the caller keeps at once */
-} Decoding;
-
-/* @damage is for NOTE_DAMAGE(), and must outlive the decoder. */
-Decoder *decoder_open (const char *path, const Decoding *how, GError **damage, GError **error);
+/* @damage is for NOTE_DAMAGE(), and must outlive the decoder. One thread is the caller's own.
+ * @nvdec may be NULL, and is used where it pays. */
+Decoder *decoder_open (
+    const char *path, int threads, Nvdec *nvdec, GError **damage, GError **error);
 
 /* NULL at the end, or with @error. With NVDEC, any sign of damage is an error. */
 AVFrame *decoder_next (Decoder *decoder, GError **error);

@@ -180,6 +180,15 @@ demuxer_read (Demuxer *self, AVPacket *packet, GError **error)
 }
 
 double
+demuxer_guess_frames (const Demuxer *self)
+{
+  if (self->stream->nb_frames > 0 || self->format->duration <= 0)
+    return (double) self->stream->nb_frames;
+  return (double) self->format->duration / AV_TIME_BASE *
+      av_q2d (av_guess_frame_rate (self->format, self->stream, NULL));
+}
+
+double
 demuxer_fraction (const Demuxer *self)
 {
   return CLAMP ((double) avio_tell (self->file) / (double) MAX (self->size, 1), 0, 1);

@@ -19,6 +19,9 @@ gboolean demuxer_lists_durations (const Demuxer *demuxer);
 /* FALSE at the end, and with @error if the disk fails. */
 gboolean demuxer_read (Demuxer *demuxer, AVPacket *packet, GError **error);
 
+/* 0 if the file gives no hint. */
+double demuxer_guess_frames (const Demuxer *demuxer);
+
 /* How much of the file has been read, from 0 to 1. */
 double demuxer_fraction (const Demuxer *demuxer);
 

@@ -22,7 +22,7 @@ add_gpu (GArray *gpus, int id, gboolean with_nvdec, GError **error)
     return FAIL (
         error, "GStreamer cannot find the cudavision plugin. Add its folder to GST_PLUGIN_PATH");
 
-  Gpu gpu = { id, pipeline, with_nvdec ? nvdec_open (id) : NULL };
+  Gpu gpu = { id, pipeline, with_nvdec ? nvdec_open_device (id) : NULL };
   if (!pipeline_play (pipeline, error)) {
     clear_gpu (&gpu);
     return FALSE;

@@ -9,7 +9,7 @@
 typedef struct {
   int id; /* for cuda-device-id */
   GstElement *probe; /* keeps the device open, with its kernels loaded, between the jobs' uses */
-  AVBufferRef *nvdec; /* from nvdec_open(), or NULL */
+  AVBufferRef *nvdec; /* from nvdec_open_device(), or NULL */
 } Gpu;
 
 /* An array of one to @most Gpus. Where there is none, it is the CPU, and @fallback says why. */

@@ -25,8 +25,8 @@ reader_follows_denseflow (const Options *options)
 }
 
 Reader *
-reader_open (
-    const Options *options, const Video *video, const GPtrArray *files, const Decoding *how, GError **error)
+reader_open (const Options *options, const Video *video, const GPtrArray *files, int threads,
+    Nvdec *nvdec, GError **error)
 {
   g_autoptr (Reader) self = g_new0 (Reader, 1);
 
@@ -34,7 +34,7 @@ reader_open (
   self->follows_denseflow = reader_follows_denseflow (options);
   self->files = files;
   if (!video->is_folder &&
-      !(self->decoder = decoder_open (video->path, how, &self->damage, error)))
+      !(self->decoder = decoder_open (video->path, threads, nvdec, &self->damage, error)))
     return NULL;
   return g_steal_pointer (&self);
 }

@@ -12,9 +12,10 @@ typedef struct Reader Reader;
 
 gboolean reader_follows_denseflow (const Options *options);
 
-/* @files are the video's, and must outlive the reader. NVDEC is only for those other levels. */
+/* @files are the video's, and must outlive the reader. @threads decode, the caller's among them.
+ * @nvdec may be NULL, and must be unless the GPU is to do the scaling. */
 Reader *reader_open (const Options *options, const Video *video, const GPtrArray *files,
-    const Decoding *how, GError **error);
+    int threads, Nvdec *nvdec, GError **error);
 
 /* NULL at the end. It is an error if there are no frames, or if the video is damaged and the
  * options do not allow that. */

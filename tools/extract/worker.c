@@ -17,7 +17,8 @@ G_STATIC_ASSERT (CHAIN_HELD >= 2 * (LAG + 1));
 
 typedef struct {
   Run *run;
-  Gpu gpu;
+  int gpu;
+  Nvdec *nvdec; /* or NULL */
   Chain *chain;
 } Worker;
 
@@ -135,10 +136,10 @@ make_pass (Worker *self, Reader *reader, Store *store, GError **error)
 static char *
 describe_place (const Worker *self, const Reader *reader)
 {
-  if (self->gpu.id < 0)
+  if (self->gpu < 0)
     return g_strdup ("on the CPU");
   return g_strdup_printf (
-      "on device %d%s", self->gpu.id, reader_uses_nvdec (reader) ? ", with NVDEC" : "");
+      "on device %d%s", self->gpu, reader_uses_nvdec (reader) ? ", with NVDEC" : "");
 }
 
 static void
@@ -155,8 +156,8 @@ extract (Worker *self, const Video *video, GError **error)
     return;
   }
 
-  Decoding how = { run->threads, self->gpu.nvdec, ABS (run->options->step) + CHAIN_HELD };
-  g_autoptr (Reader) reader = reader_open (run->options, video, files, &how, error);
+  g_autoptr (Reader) reader =
+      reader_open (run->options, video, files, run->threads, self->nvdec, error);
   int count = reader ? make_pass (self, reader, store, error) : -1;
 
   /* The CPU has the last word on whatever went wrong with NVDEC. */
@@ -164,8 +165,7 @@ extract (Worker *self, const Video *video, GError **error)
       g_error_matches (*error, EXTRACT_ERROR, EXTRACT_ERROR_FAILED)) {
     g_clear_error (error);
     reader_free (reader);
-    how.nvdec = NULL;
-    reader = reader_open (run->options, video, files, &how, error);
+    reader = reader_open (run->options, video, files, run->threads, NULL, error);
     count = reader && store_discard (store, error) ? make_pass (self, reader, store, error) : -1;
   }
   if (count < 0 || !store_commit (store, count, error))
@@ -196,7 +196,7 @@ work (gpointer data)
   g_autofree Worker *self = data;
   Run *run = self->run;
 
-  self->chain = chain_new (run->options, self->gpu.id);
+  self->chain = chain_new (run->options, self->gpu);
   while (!g_atomic_int_get (&run->is_stopped)) {
     guint index = g_atomic_int_add (&run->next, 1);
 
@@ -205,6 +205,7 @@ work (gpointer data)
     take_video (self, run->videos->pdata[index]);
   }
   chain_free (self->chain);
+  g_clear_pointer (&self->nvdec, nvdec_free);
   return NULL;
 }
 
@@ -216,10 +217,11 @@ worker_can_use_nvdec (const Options *options)
 }
 
 GThread *
-worker_start (Run *run, const Gpu *gpu)
+worker_start (Run *run, int gpu, AVBufferRef *nvdec)
 {
   Worker *self = g_new (Worker, 1);
 
-  *self = (Worker){ run, *gpu };
+  *self = (Worker){ run, gpu,
+    nvdec ? nvdec_new (nvdec, run->cores, ABS (run->options->step) + CHAIN_HELD) : NULL };
   return g_thread_new ("worker", work, self);
 }

@@ -2,7 +2,7 @@
 /* A thread that extracts one video after another. */
 #pragma once
 
-#include "tools/extract/gpus.h"
+#include "tools/extract/libav.h"
 #include "tools/extract/progress.h"
 
 /* What the workers share. */
@@ -11,10 +11,12 @@ typedef struct {
   const GPtrArray *videos;
   Progress *progress;
   int threads; /* that decode each video */
+  int cores; /* for each GPU */
   int next; /* atomic: the first video that none has taken */
   gboolean is_stopped; /* atomic: the disk takes no more */
 } Run;
 
 gboolean worker_can_use_nvdec (const Options *options);
 
-GThread *worker_start (Run *run, const Gpu *gpu);
+/* @gpu is for cuda-device-id. @nvdec is its device, or NULL. */
+GThread *worker_start (Run *run, int gpu, AVBufferRef *nvdec);
