@@ -18,7 +18,7 @@
 
 /* Threads that work together take a column each, and go down a tile of this many samples. */
 #define DENOISE_TILE_WIDTH (DENOISE_THREADS - DENOISE_BLOCK)
-#define DENOISE_TILE_HEIGHT 32
+#define DENOISE_TILE_HEIGHT 24
 
 /* The noise is measured in this many bands of brightness, each with a histogram. */
 #define DENOISE_BANDS 8

@@ -92,11 +92,16 @@ denoise_beside (const float *lanes, int first, int l)
 CUV_INLINE void
 denoise_transform_rows (DenoiseRows *rows, int is_inverse)
 {
-  DENOISE_FOR_EACH_LANE (l)
-    denoise_transform (&rows->at[0][l], DENOISE_LANES, is_inverse);
+  DENOISE_FOR_EACH_LANE (l) {
+    if (is_inverse)
+      denoise_transform_back (&rows->at[0][l], DENOISE_LANES);
+    else
+      denoise_transform (&rows->at[0][l], DENOISE_LANES);
+  }
 }
 
-/* The variance of the difference between the samples of two blocks, by Parseval's theorem. */
+/* The variance of the difference between the samples of two blocks, by Parseval's theorem. It is on
+ * the scale of their coefficients. */
 CUV_INLINE float
 denoise_mismatch (const DenoiseRows *now, const DenoiseRows *history, int first)
 {
@@ -110,7 +115,7 @@ denoise_mismatch (const DenoiseRows *now, const DenoiseRows *history, int first)
   }
   if (first == 0)
     squares[0] -= sums[0] * sums[0] / DENOISE_BLOCK;
-  return denoise_total (squares) * (1.f / (DENOISE_AREA - 1));
+  return denoise_total (squares) * ((float) DENOISE_BLOCK / (DENOISE_AREA - 1));
 }
 
 /* Averages the coefficients in @values with those of the history in @shares. Leaves their variances
@@ -189,8 +194,8 @@ denoise_block (const DenoiseArgs *args, const DenoiseLayer *layer, DenoiseBlock 
   denoise_transform_rows (kept, 0);
 
   const float deviation =
-      denoise_noise_at (args, layer, denoise_of_top_row (kept->at[0]) / DENOISE_BLOCK);
-  const float per_noise = cuv_reciprocal (deviation * deviation);
+      denoise_noise_at (args, layer, denoise_of_top_row (kept->at[0]) / DENOISE_AREA);
+  const float per_noise = cuv_reciprocal (DENOISE_AREA * deviation * deviation);
 
   if (has_history) {
     const int stays = (still - moved) * per_noise < DENOISE_STILL_BONUS;

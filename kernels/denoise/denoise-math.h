@@ -35,13 +35,13 @@ denoise_put_quad (const DenoiseLayer *layer, float *plane, int column, int row, 
   *denoise_pair (layer, plane, column, 2 * row + 1) = lower;
 }
 
-/* Where @pixel was in the previous frame. Forward flow starts there, so that takes a search. */
+/* Where @pixel was in the previous frame. Forward flow starts there, so that takes a second look. */
 CUV_INLINE CuvVector
 denoise_way_back (const DenoiseArgs *args, CuvVector pixel)
 {
   CuvVector flow = cuv_flow_near (args->flow, args->width, args->height, pixel);
 
-  for (int i = 0; i < 2 && !args->is_backward; i++)
+  if (!args->is_backward)
     flow = cuv_flow_near (args->flow, args->width, args->height, cuv_vector_step (pixel, -1, flow));
   return args->is_backward ? flow : cuv_vector (-flow.x, -flow.y);
 }
@@ -50,7 +50,7 @@ denoise_way_back (const DenoiseArgs *args, CuvVector pixel)
 CUV_INLINE float
 denoise_doubt (const DenoiseArgs *args, const DenoiseLayer *layer, CuvVector place)
 {
-  const CuvVector block = cuv_vector_step (args->old_blocks, 1.f / DENOISE_HOP, place);
+  const CuvVector block = cuv_vector_step (args->old_blocks, 1 / (float) DENOISE_HOP, place);
 
   return layer->variances[cuv_nearest (block.y, layer->rows) * layer->columns +
       cuv_nearest (block.x, layer->columns)];

@@ -18,8 +18,8 @@
 /* A band borrows from its neighbours until it has this share of the patches. */
 #define DENOISE_BAND_SHARE 0.08f
 
-/* The share of each frame's measurement in the estimate. */
-#define DENOISE_NOISE_RATE 0.25f
+/* The share of each measurement in the estimate. */
+#define DENOISE_NOISE_RATE 0.4f
 
 CUV_INLINE int
 denoise_survey_side (int size)

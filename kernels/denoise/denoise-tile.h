@@ -7,14 +7,16 @@
 
 #include "kernels/denoise/denoise-block.h"
 
-/* The threads meet after each turn, to share what they have written. */
+/* The threads meet after each turn, to share what they have written. The CPU takes them in turn. */
 #ifdef __CUDA_ARCH__
 #define DENOISE_FOR_EACH_THREAD(t) for (int t = threadIdx.x, once = 1; once; once = 0)
 #define DENOISE_MEET() __syncthreads ()
+#define DENOISE_ANY(condition) __any_sync (~0u, condition)
 #define DENOISE_OWNERS 1
 #else
 #define DENOISE_FOR_EACH_THREAD(t) for (int t = 0; t < DENOISE_THREADS; t++)
 #define DENOISE_MEET()
+#define DENOISE_ANY(condition) (condition)
 #define DENOISE_OWNERS DENOISE_THREADS
 #endif
 
@@ -56,7 +58,7 @@ denoise_enter (const float *plane, const int *places, DenoiseBand band, int t)
   CUV_ALWAYS_UNROLL
   for (int i = 0; i < DENOISE_BLOCK; i++)
     column[i] = plane[places[i]];
-  denoise_transform (column, 1, 0);
+  denoise_transform (column, 1);
   CUV_ALWAYS_UNROLL
   for (int i = 0; i < DENOISE_BLOCK; i++)
     band[i][t / DENOISE_HOP].at[t % DENOISE_HOP] = column[i];
@@ -159,11 +161,11 @@ denoise_leave (DenoiseBand halves[2], int t, float *carry, float *done)
   CUV_ALWAYS_UNROLL
   for (int k = 0; k < DENOISE_BLOCK; k++)
     column[k] = rise * halves[0][k][hop].at[i] + (1 - rise) * halves[1][k][hop].at[i];
-  denoise_transform (column, 1, 1);
+  denoise_transform_back (column, 1);
   CUV_ALWAYS_UNROLL
   for (int j = 0; j < DENOISE_HOP; j++) {
-    done[j] = carry[j] + denoise_window (j) * column[j];
-    carry[j] = denoise_window (DENOISE_HOP + j) * column[DENOISE_HOP + j];
+    done[j] = carry[j] + denoise_window (j) / DENOISE_AREA * column[j];
+    carry[j] = denoise_window (DENOISE_HOP + j) / DENOISE_AREA * column[DENOISE_HOP + j];
   }
 }
 
@@ -213,7 +215,7 @@ denoise_filter (
         const int index = i / DENOISE_BLOCK, first = i % DENOISE_BLOCK;
 
         /* A warp has four blocks, and stays together. */
-        if (first % DENOISE_LANES == 0 && column + (index & -4) < layer->columns)
+        if (first % DENOISE_LANES == 0 && DENOISE_ANY (column + index < layer->columns))
           denoise_in_tile (args, layer, tile, index, first, column + index, row, row == first_row);
       }
     }

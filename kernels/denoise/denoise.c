@@ -16,6 +16,10 @@ typedef enum {
   N_STEPS,
 } Step;
 
+/* Noise changes slowly. Once the history has settled, it is measured only now and then. */
+#define SETTLING_FRAMES 8
+#define SURVEY_INTERVAL 3
+
 struct CuvDenoise {
   CuvStream *stream;
   CuvStep steps[N_STEPS];
@@ -188,14 +192,16 @@ cuv_denoise_run (CuvDenoise *self, double strength, const CuvFlowFrame *frame, c
   }
   args->flow = frame->flow && self->has_history ? frame->flow->planes[0] : (CuvPlane){ NULL };
   args->is_backward = frame->is_backward;
-  args->old_blocks = cuv_vector (
-      (float) (-3 - args->origin_x) / DENOISE_HOP, (float) (-3 - args->origin_y) / DENOISE_HOP);
+  args->old_blocks = cuv_vector_step (cuv_vector (0, 0), -1 / (float) DENOISE_HOP,
+      cuv_vector ((float) args->origin_x + 3, (float) args->origin_y + 3));
   args->origin_x = -DENOISE_HOP - offset[0];
   args->origin_y = -DENOISE_HOP - offset[1];
   args->strength = (float) strength;
 
+  const gboolean measures = strength < 0 &&
+      (!args->has_noise || self->n_frames <= SETTLING_FRAMES || self->n_frames % SURVEY_INTERVAL == 0);
   for (Step step = 0; step < N_STEPS; step++) {
-    if (strength < 0 || (step != STEP_survey && step != STEP_estimate))
+    if (measures || (step != STEP_survey && step != STEP_estimate))
       run_step (self, step);
   }
   for (DenoiseLayer *layer = args->layers; layer < args->layers + args->n_layers; layer++) {

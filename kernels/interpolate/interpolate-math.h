@@ -74,6 +74,13 @@ interpolate_winner (const InterpolateArgs *args, int column, int row)
       cuv_replicate (column, pair->columns)];
 }
 
+/* A launch makes one component, two, or else up to four: the constant @most. */
+CUV_INLINE int
+interpolate_has_channel (const InterpolateArgs *args, int most, int c)
+{
+  return c < most && (most <= 2 || c < args->n_channels);
+}
+
 /* What one frame shows of the pixels of a square. */
 typedef struct {
   uint32_t colors[4];
@@ -113,7 +120,7 @@ interpolate_look (const InterpolateArgs *args, int frame, CuvVector place, CuvVe
 /* Adds what both frames show of the thing that passes @place with @motion. */
 CUV_INLINE void
 interpolate_add (const InterpolateArgs *args, CuvVector place, CuvVector motion, float weight,
-    int side, int size, InterpolateMix *mix)
+    int side, int most, int size, InterpolateMix *mix)
 {
   InterpolateEnd ends[2];
   CuvVector refined = cuv_vector (0, 0);
@@ -148,7 +155,7 @@ interpolate_add (const InterpolateArgs *args, CuvVector place, CuvVector motion,
         args->out[0].width, args->out[0].height);
 
     CUV_UNROLL
-    for (int c = 0; c < 4 && c < args->n_channels; c++) {
+    for (int c = 0; interpolate_has_channel (args, most, c); c++) {
       float square[4];
 
       cuv_cubic_sample (&cubic, args->in[frame][c], side, size, square);
@@ -177,7 +184,7 @@ interpolate_neighbour (const InterpolateArgs *args, int column, int row, int i, 
 /* @own is the winner of the cell that has pixel (@x, @y). */
 CUV_INLINE void
 interpolate_mix (const InterpolateArgs *args, int x, int y, InterpolateClaim own, int side,
-    int size, InterpolateMix *mix)
+    int most, int size, InterpolateMix *mix)
 {
   const CuvVector place = cuv_vector ((float) x, (float) y);
   CuvVector motion = own != INTERPOLATE_NO_CLAIM ? interpolate_claim_motion (own)
@@ -202,7 +209,7 @@ interpolate_mix (const InterpolateArgs *args, int x, int y, InterpolateClaim own
 
   /* The threads of a warp take their rivals together, wherever each has them. */
   for (int i = 0;; rivals &= rivals - 1) {
-    interpolate_add (args, place, motion, weight, side, size, mix);
+    interpolate_add (args, place, motion, weight, side, most, size, mix);
     if (!rivals)
       break;
     while (!(rivals >> i & 1))
@@ -213,7 +220,7 @@ interpolate_mix (const InterpolateArgs *args, int x, int y, InterpolateClaim own
 
 /* @size is that of the levels. It and @side are constants. */
 CUV_INLINE void
-interpolate_square (const InterpolateArgs *args, int column, int row, int side, int size)
+interpolate_square (const InterpolateArgs *args, int column, int row, int side, int most, int size)
 {
   const InterpolatePair *pair = &args->pair;
   const int x = side * column * args->step_x, y = side * row * args->step_y;
@@ -232,7 +239,7 @@ interpolate_square (const InterpolateArgs *args, int column, int row, int side, 
     all_are_still &= is_still[n];
   }
   if (!is_cut && !all_are_still)
-    interpolate_mix (args, x, y, own, side, size, &mix);
+    interpolate_mix (args, x, y, own, side, most, size, &mix);
 
   CUV_ALWAYS_UNROLL
   for (int n = 0; n < side * side; n++) {
@@ -244,7 +251,7 @@ interpolate_square (const InterpolateArgs *args, int column, int row, int side, 
       continue;
 
     CUV_UNROLL
-    for (int c = 0; c < 4 && c < args->n_channels; c++) {
+    for (int c = 0; interpolate_has_channel (args, most, c); c++) {
       const float value = blends
           ? (1 - later) * cuv_level_at (cuv_channel_at (args->in[0][c], i, j), size) +
               later * cuv_level_at (cuv_channel_at (args->in[1][c], i, j), size)
@@ -255,15 +262,21 @@ interpolate_square (const InterpolateArgs *args, int column, int row, int side, 
   }
 }
 
-/* For components that have a sample for each pixel. */
 CUV_INLINE void
-interpolate_render_cell (const InterpolateArgs *args, int column, int row)
+interpolate_render_luma (const InterpolateArgs *args, int column, int row)
 {
-  CUV_WITH_SIZE (args->levels.size, interpolate_square, args, column, row, 2);
+  CUV_WITH_SIZE (args->levels.size, interpolate_square, args, column, row, 2, 1);
+}
+
+/* Both components, where they are subsampled. */
+CUV_INLINE void
+interpolate_render_chroma (const InterpolateArgs *args, int x, int y)
+{
+  CUV_WITH_SIZE (args->levels.size, interpolate_square, args, x, y, 1, 2);
 }
 
 CUV_INLINE void
-interpolate_render_sample (const InterpolateArgs *args, int x, int y)
+interpolate_render_colors (const InterpolateArgs *args, int column, int row)
 {
-  CUV_WITH_SIZE (args->levels.size, interpolate_square, args, x, y, 1);
+  CUV_WITH_SIZE (args->levels.size, interpolate_square, args, column, row, 2, 4);
 }

@@ -11,8 +11,9 @@ enum {
   STEP_SURVEY,
   STEP_RATE,
   STEP_MOVE,
-  STEP_CELLS,
-  STEP_SAMPLES,
+  STEP_LUMA,
+  STEP_CHROMA,
+  STEP_FULL,
   N_STEPS,
 };
 
@@ -38,8 +39,9 @@ ON_CPU (colors_on_cpu, InterpolateColorArgs, args.pair.columns, interpolate_pack
 ON_CPU (survey_on_cpu, InterpolatePair, INTERPOLATE_SURVEY, interpolate_survey)
 ON_CPU (rate_on_cpu, InterpolatePair, args.columns, interpolate_rate)
 ON_CPU (move_on_cpu, InterpolateArgs, args.pair.columns, interpolate_move)
-ON_CPU (cells_on_cpu, InterpolateArgs, args.pair.columns, interpolate_render_cell)
-ON_CPU (samples_on_cpu, InterpolateArgs, args.out[0].width, interpolate_render_sample)
+ON_CPU (luma_on_cpu, InterpolateArgs, args.pair.columns, interpolate_render_luma)
+ON_CPU (chroma_on_cpu, InterpolateArgs, args.out[0].width, interpolate_render_chroma)
+ON_CPU (full_on_cpu, InterpolateArgs, args.pair.columns, interpolate_render_colors)
 
 CuvInterpolate *
 cuv_interpolate_new (CuvStream *stream, const CuvImageDesc *desc, GError **error)
@@ -49,8 +51,9 @@ cuv_interpolate_new (CuvStream *stream, const CuvImageDesc *desc, GError **error
     [STEP_SURVEY] = { "interpolate_survey_places", survey_on_cpu },
     [STEP_RATE] = { "interpolate_rate_cells", rate_on_cpu },
     [STEP_MOVE] = { "interpolate_move_cells", move_on_cpu },
-    [STEP_CELLS] = { "interpolate_render_cells", cells_on_cpu },
-    [STEP_SAMPLES] = { "interpolate_render_samples", samples_on_cpu },
+    [STEP_LUMA] = { "interpolate_luma_cells", luma_on_cpu },
+    [STEP_CHROMA] = { "interpolate_chroma_samples", chroma_on_cpu },
+    [STEP_FULL] = { "interpolate_color_cells", full_on_cpu },
   };
   InterpolatePair pair = { desc->width, desc->height, (desc->width + 1) / 2, (desc->height + 1) / 2,
     .vote_columns = desc->width / INTERPOLATE_VOTE_STEP + 2 };
@@ -146,9 +149,9 @@ render (CuvInterpolate *self, InterpolateArgs args, const CuvInterpolatePair *im
   args.step_y = 1 << shape->shift_y;
   args.scale = cuv_vector (1 / (float) args.step_x, 1 / (float) args.step_y);
   if (args.step_x * args.step_y == 1)
-    run_step (self, STEP_CELLS, args.pair.columns, args.pair.rows, &args, sizeof args);
+    run_step (self, args.n_channels == 1 ? STEP_LUMA : STEP_FULL, args.pair.columns, args.pair.rows, &args, sizeof args);
   else
-    run_step (self, STEP_SAMPLES, args.out[0].width, args.out[0].height, &args, sizeof args);
+    run_step (self, STEP_CHROMA, args.out[0].width, args.out[0].height, &args, sizeof args);
   return args.n_channels;
 }
 
