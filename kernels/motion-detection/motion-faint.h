@@ -2,8 +2,8 @@
 /* Finding what is too faint for the flow, on either back end.
  *
  * In the dark, a slow object changes less from one frame to the next than the noise does, and its
- * flow is the noise's. So the mean of the last three frames is compared with that of three earlier
- * ones: there is less noise, and the object has gone six times as far. Each region of change is a
+ * flow is the noise's. So the blurred mean of the last two frames is compared with that of two earlier
+ * ones: there is less noise, and the object has gone three times as far. Each region of change is a
  * candidate. A search finds the one shift that fits it best, and it moves if that shift explains
  * the change both forwards and backwards in time. Light that comes or goes fails one of the two. */
 #pragma once
@@ -13,8 +13,9 @@
 
 #include "kernels/motion-detection/motion-mark.h"
 
-/* The frames that are kept. A third of them make a mean. */
-#define MOTION_HISTORY 9
+/* The frames that are kept. A mean has MOTION_SPAN of them. */
+#define MOTION_HISTORY 5
+#define MOTION_SPAN 2
 
 #define MOTION_CANDIDATES 16
 #define MOTION_REACH 24 /* in cells */
@@ -58,16 +59,21 @@ motion_cell (CuvPlane thumbnail, int x, int y)
   return (uint16_t *) cuv_plane_row (thumbnail, y) + x;
 }
 
-/* Keeps a cell of the newest frame, and writes its two means. */
+/* Keeps a blurred cell of the newest frame, and writes its two means. */
 CUV_INLINE void
 motion_remember (const MotionFaintArgs *args, int x, int y)
 {
   const CuvPair *last = &args->last;
   const int size = last->columns * last->rows, newest = args->newest + MOTION_HISTORY;
   uint16_t *cell = args->history + y * last->columns + x;
-  int early = 0, late = 0;
+  int sum = 0, early = 0, late = 0;
 
-  cell[args->newest * size] = *motion_cell (last->is_backward ? last->from : last->to, x, y);
+  CUV_UNROLL
+  for (int i = 0; i < MOTION_BLUR * MOTION_BLUR; i++)
+    sum += *motion_cell (last->is_backward ? last->from : last->to,
+        cuv_replicate (x + i % MOTION_BLUR - MOTION_BLUR / 2, last->columns),
+        cuv_replicate (y + i / MOTION_BLUR - MOTION_BLUR / 2, last->rows));
+  cell[args->newest * size] = (uint16_t) (sum / (MOTION_BLUR * MOTION_BLUR));
   if (args->span == 0)
     return;
 
@@ -210,9 +216,9 @@ motion_weigh (const MotionFaintArgs *args, int index, int sample)
 
   const int shift = motion_best_shift (args, index), radius = MOTION_FAINT_RADIUS;
   const int dx = motion_shift_x (shift), dy = motion_shift_y (shift);
-  const MotionFit still = motion_fit_cells (pair, x, y, radius, 0, 0);
-  const MotionFit forward = motion_fit_cells (pair, x, y, radius, dx, dy);
-  const MotionFit backward = motion_fit_cells (pair, x - dx, y - dy, radius, dx, dy);
+  const MotionFit still = motion_fit_wide (pair, x, y, 0, 0);
+  const MotionFit forward = motion_fit_wide (pair, x, y, dx, dy);
+  const MotionFit backward = motion_fit_wide (pair, x - dx, y - dy, dx, dy);
   CuvVector v = motion_faint_velocity (args, index);
   MotionEvidence *sums = &args->evidence[index];
 
@@ -241,22 +247,22 @@ motion_is_borne_out (const MotionFaintArgs *args, int index)
   const float cells =
       (float) (e.n_samples * motion_grid_step (c.width) * motion_grid_step (c.height));
 
-  return worse < 0.55f * still && (float) e.shared > 0.7f * still &&
+  return worse < 0.55f * still && (float) e.shared > 0.9f * still &&
       (still - worse) * cells > 400 * (float) e.noise && e.still_now > e.moved_now / 3;
 }
 
 /* Along one axis: the pixels that an object has now, from the cells that it has changed while it
- * went @travel pixels. */
+ * went @travel pixels. Of a large one, those may be only a strip along an edge. */
 CUV_INLINE void
-motion_trim (int *start, int *length, float cell, float travel, int size)
+motion_trim (int *start, int *length, float cell, float rim, float travel, int size)
 {
-  const float rim = (MOTION_FAINT_RADIUS - 1) * cell;
   float low = (float) *start * cell, high = (float) (*start + *length) * cell;
 
-  low += low > 0 ? rim : 0;
-  high -= high + 0.5f < (float) size ? rim : 0;
+  low += low > 0 ? rim * cell : 0;
+  high -= high + 0.5f < (float) size ? rim * cell : 0;
 
-  const float kept = fmaxf (high - low - fabsf (travel), 2 * rim);
+  const float strip = fmaxf (fminf (high - low, fabsf (travel)), 4 * cell);
+  const float kept = fmaxf (high - low - fabsf (travel), strip);
   if (travel > 0)
     low = high - kept;
   *start = (int) fminf (fmaxf (rintf (low), 0), (float) (size - 1));
@@ -294,8 +300,12 @@ motion_accept (const MotionFaintArgs *args)
     CuvMotionRegion r = args->pass.result->regions[i];
     const float filled = fminf (1.5f * (float) r.area / (float) (r.width * r.height), 1);
 
-    motion_trim (&r.x, &r.width, last->cell.x, v.x * frames, last->width);
-    motion_trim (&r.y, &r.height, last->cell.y, v.y * frames, last->height);
+    /* The stronger a change is, the less of it a patch needs to be marked. */
+    const float strength = (float) args->evidence[i].still / (float) args->evidence[i].noise;
+    const float rim = fminf (3 + 1.9f * log2f (fmaxf (strength, 1)), MOTION_FAINT_RADIUS * MOTION_BLUR + 2);
+
+    motion_trim (&r.x, &r.width, last->cell.x, rim, v.x * frames, last->width);
+    motion_trim (&r.y, &r.height, last->cell.y, rim, v.y * frames, last->height);
     r.area = (int) (filled * (float) r.width * (float) r.height);
     r.velocity_x = v.x;
     r.velocity_y = v.y;

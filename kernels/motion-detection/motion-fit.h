@@ -7,6 +7,12 @@
 /* Added to both levels of a ratio, so that nearly black patches do not allow every gain. */
 #define MOTION_DARK 4.0f
 
+#define MOTION_FLOW_RADIUS 2
+#define MOTION_FAINT_RADIUS 3
+
+/* The side of the box that blurs the second pass's cells. */
+#define MOTION_BLUR 3
+
 /* On a scale of 0 to 255. All but the first are variances. */
 typedef struct {
   float level; /* of the brighter patch */
@@ -31,11 +37,11 @@ motion_mismatch (MotionMoments m, float ratio)
   return 2 * (gain * gain * m.from + m.to - 2 * gain * m.both) / (1 + gain * gain);
 }
 
-/* Compares the cells within @radius of (@x, @y) with those (@dx + @s, @dy + @t) cells on. Unless
- * @is_between, @s and @t are 0. */
+/* Compares the cells within @radius strides of (@x, @y) with those (@dx + @s, @dy + @t) cells on.
+ * If @is_between, @stride is 1. Otherwise @s and @t are 0. */
 CUV_INLINE MotionFit
 motion_fit (
-    const CuvPair *pair, int x, int y, int radius, int dx, int dy, int is_between, float s, float t)
+    const CuvPair *pair, int x, int y, int radius, int stride, int dx, int dy, int is_between, float s, float t)
 {
   const float from_origin = cuv_pair_level (pair, pair->from, x, y);
   const float to_origin = cuv_pair_level (pair, pair->to, x + dx, y + dy);
@@ -47,7 +53,7 @@ motion_fit (
     float left = 0;
 
     for (int i = -radius - is_between; i <= radius; i++) {
-      float b = cuv_pair_level (pair, pair->to, x + i + dx + is_between, y + j + dy);
+      float b = cuv_pair_level (pair, pair->to, x + i * stride + dx + is_between, y + j * stride + dy);
 
       if (is_between) {
         float below = cuv_pair_level (pair, pair->to, x + i + dx + 1, y + j + dy + 1);
@@ -59,7 +65,7 @@ motion_fit (
       if (i < -radius)
         continue;
 
-      const float a = cuv_pair_level (pair, pair->from, x + i, y + j) - from_origin;
+      const float a = cuv_pair_level (pair, pair->from, x + i * stride, y + j * stride) - from_origin;
       b -= to_origin;
       from += a;
       to += b;
@@ -96,7 +102,14 @@ motion_fit (
 CUV_INLINE MotionFit
 motion_fit_cells (const CuvPair *pair, int x, int y, int radius, int dx, int dy)
 {
-  return motion_fit (pair, x, y, radius, dx, dy, 0, 0, 0);
+  return motion_fit (pair, x, y, radius, 1, dx, dy, 0, 0, 0);
+}
+
+/* The same for cells that have been blurred, in a patch that is wider than the noise's blotches. */
+CUV_INLINE MotionFit
+motion_fit_wide (const CuvPair *pair, int x, int y, int dx, int dy)
+{
+  return motion_fit (pair, x, y, MOTION_FAINT_RADIUS, MOTION_BLUR, dx, dy, 0, 0, 0);
 }
 
 /* For a @shift in pixels, which is known. */
@@ -106,5 +119,5 @@ motion_fit_pixels (const CuvPair *pair, int x, int y, int radius, CuvVector shif
   const float across = shift.x / pair->cell.x, down = shift.y / pair->cell.y;
   const float dx = floorf (across), dy = floorf (down);
 
-  return motion_fit (pair, x, y, radius, (int) dx, (int) dy, 1, across - dx, down - dy);
+  return motion_fit (pair, x, y, radius, 1, (int) dx, (int) dy, 1, across - dx, down - dy);
 }

@@ -10,9 +10,6 @@
 #include "kernels/motion-detection/motion-fit.h"
 #include "kernels/samples.h"
 
-#define MOTION_FLOW_RADIUS 2
-#define MOTION_FAINT_RADIUS 3
-
 /* The noise is sampled at every so many cells, both ways. */
 #define MOTION_SURVEY_STEP 4
 
@@ -35,8 +32,8 @@
 /* As multiples of the noise: what marks a cell, and what makes it sure. */
 #define MOTION_FLOW_MARK 3.0f
 #define MOTION_FLOW_SURE 4.0f
-#define MOTION_FAINT_MARK 2.5f
-#define MOTION_FAINT_SURE 4.0f
+#define MOTION_FAINT_MARK 2.0f
+#define MOTION_FAINT_SURE 3.0f
 
 enum {
   MOTION_UNMARKED,
@@ -91,7 +88,7 @@ motion_survey (const MotionArgs *args, int index)
       fit.residue =
           fminf (fit.residue, 2 * motion_fit_pixels (pair, x, y, MOTION_FLOW_RADIUS, flow).residue);
   } else {
-    fit = motion_fit_cells (pair, x, y, MOTION_FAINT_RADIUS, 0, 0);
+    fit = motion_fit_wide (pair, x, y, 0, 0);
   }
 
   const int bin =
@@ -164,7 +161,7 @@ motion_judge_flow (const MotionArgs *args, int x, int y)
 CUV_INLINE int
 motion_judge_change (const MotionArgs *args, int x, int y)
 {
-  const MotionFit still = motion_fit_cells (&args->pair, x, y, MOTION_FAINT_RADIUS, 0, 0);
+  const MotionFit still = motion_fit_wide (&args->pair, x, y, 0, 0);
   const float noise = args->noise[motion_band (still.level)];
   const float change = still.residue - MOTION_CONTRAST_SHARE * still.contrast;
 

@@ -252,7 +252,7 @@ remember (CuvMotion *self, const CuvPair *pair, const CuvMotionParams *params)
   faint->threshold = params->threshold;
   faint->min_area = (float) params->min_area;
   faint->newest = (faint->newest + 1) % MOTION_HISTORY;
-  faint->span = self->n_remembered / 3;
+  faint->span = self->n_remembered * MOTION_SPAN / MOTION_HISTORY;
   faint->lag = self->n_remembered - faint->span;
   run_faint (self, STEP_REMEMBER, each_cell (self), self->rows);
   return faint->span > 0;

@@ -14,7 +14,7 @@ class Night(unittest.TestCase):
         small, slow object is there."""
         report = watch.detect(watch.film(60, True, (0.7, 1)))
         self.assertGreaterEqual(min(frame for frame, _ in report.boxes), 45)
-        self.assertEqual(len(report.events), 1)
+        self.assertEqual((len(report.events), watch.count_prompt(report.events)), (1, 1))
         frame, box = report.boxes[-1]
         self.assertGreater(watch.overlap(box, watch.visitor(frame)), 0.5)
 

@@ -5,12 +5,14 @@
 
 It films the day twice, in that many seconds (3600): once with nothing that moves, and once with
 objects. The light changes in every way that is not motion, and the frames go through H.264.
+An hour needs a GPU.
 """
 
 import re
 import subprocess
 import sys
 import tempfile
+from multiprocessing import Pool
 from pathlib import Path
 from typing import Iterable, Iterator, List, NamedTuple, Optional, Tuple
 
@@ -18,6 +20,7 @@ import cv2
 import numpy as np
 
 WIDTH, HEIGHT, FPS = 320, 180, 15
+PART = 300
 
 # An object comes this often, and stays for so long, in frames.
 VISIT_EVERY, VISIT_LASTS = 75, 30
@@ -66,16 +69,16 @@ def paint(scene: np.ndarray, box: Box, coat: np.ndarray) -> None:
 
 
 def film(
-    count: int, with_objects: bool, hours: Tuple[float, float] = (0, 1)
+    count: int, with_objects: bool, hours: Tuple[float, float] = (0, 1), part: slice = slice(None)
 ) -> Iterator[np.ndarray]:
     """`hours` is the part of the day, from 0 at noon to 1 at midnight."""
-    rng = np.random.default_rng(1)
-    by_day, by_infrared, coat = yard(1), yard(2), texture(rng, 70, 50)
+    by_day, by_infrared, coat = yard(1), yard(2), texture(np.random.default_rng(1), 70, 50)
     y, x = np.mgrid[:HEIGHT, :WIDTH]
     lamp = 1 / (1 + np.exp((np.hypot(x - 230, (y - 110) * 1.5) - 70) / 4))
     beam = np.exp(-(np.hypot(x - WIDTH / 2, y - HEIGHT / 2) ** 2) / 40000)
 
-    for i in range(count):
+    for i in range(count)[part]:
+        rng = np.random.default_rng([1, i])
         hour = hours[0] + (hours[1] - hours[0]) * i / count
         dark = np.clip((hour - 0.3) / 0.3, 0, 1)
         is_infrared = hour > 0.8
@@ -92,6 +95,17 @@ def film(
         blotches = cv2.GaussianBlur(rng.normal(size=scene.shape), (0, 0), 1.5) * 5.3
         noise = (1 + 5 * dark) * rng.normal(size=scene.shape) + 4 * dark * blotches
         yield np.clip(scene * light + noise, 0, 255).astype(np.uint8)
+
+
+def film_part(task: Tuple[int, bool, int]) -> List[np.ndarray]:
+    count, with_objects, first = task
+    return list(film(count, with_objects, part=slice(first, first + PART)))
+
+
+def film_on_all_cores(count: int, with_objects: bool) -> Iterator[np.ndarray]:
+    with Pool() as pool:
+        for part in pool.imap(film_part, [(count, with_objects, i) for i in range(0, count, PART)]):
+            yield from part
 
 
 def encode(frames: Iterable[np.ndarray], path: Path) -> None:
@@ -134,22 +148,25 @@ def overlap(a: Box, b: Box) -> float:
     return common / (a[2] * a[3] + b[2] * b[3] - common)
 
 
-def delays(report: Report, count: int) -> List[float]:
-    """The seconds from each object's first frame to its event."""
-    starts = range(VISIT_EVERY - VISIT_LASTS, count - VISIT_LASTS + 1, VISIT_EVERY)
-    return [min((e - s for e in report.events if e >= s), default=np.inf) / FPS for s in starts]
+def count_prompt(frames: Iterable[int]) -> int:
+    """The objects that have one of these frames within their first half second."""
+    ages = (divmod(frame - (VISIT_EVERY - VISIT_LASTS), VISIT_EVERY) for frame in frames)
+    return len({number for number, age in ages if age <= FPS / 2})
 
 
 def main(seconds: int = 3600) -> None:
+    cv2.setNumThreads(0)
     count = seconds * FPS
-    still = detect(film(count, False))
+    still = detect(film_on_all_cores(count, False))
     print(f"Nothing moves: {len(still.events)} events, {len(still.boxes)} frames with a box.")
 
-    busy = detect(film(count, True))
-    waits = np.array(delays(busy, count))
-    overlaps = [overlap(box, truth) for i, box in busy.boxes if (truth := visitor(i))]
-    print(f"{np.sum(waits <= 0.5)} of {len(waits)} objects are reported within half a second.")
-    print(f"The median IoU is {np.median(overlaps):.2f}, over {len(overlaps)} frames.")
+    busy = detect(film_on_all_cores(count, True))
+    overlaps = {i: overlap(box, truth) for i, box in busy.boxes if (truth := visitor(i))}
+    print(
+        f"Within half a second, {count_prompt(i for i in overlaps if overlaps[i] > 0)} of "
+        f"{count // VISIT_EVERY} objects have a box, and {count_prompt(busy.events)} have an event."
+    )
+    print(f"The median IoU is {np.median([*overlaps.values()]):.2f}, over {len(overlaps)} frames.")
 
 
 if __name__ == "__main__":
