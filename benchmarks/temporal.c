@@ -30,6 +30,17 @@ enqueue_interpolate (gpointer data, int index)
   cuv_interpolate_run (b->interpolate, &pair, 0.5f, &b->out);
 }
 
+static double
+times_real_time (const Clip *clip, const char *quality)
+{
+  g_autofree char *line =
+      g_strdup_printf ("cudaflowtvl1 direction=both quality=%s ! cudainterpolate ! "
+                       "video/x-raw(memory:CUDAMemory),framerate=60/1",
+          quality);
+
+  return 1e6 / 30 / clip_time_line (clip, line);
+}
+
 void
 bench_interpolate (void)
 {
@@ -54,12 +65,10 @@ bench_interpolate (void)
   for (int i = 0; i < LOOP; i++)
     stage_frame_free (b.backward[i]);
 
-  const double times = 1e6 / 30 /
-      clip_time_line (large,
-          "cudaflowtvl1 direction=both ! cudainterpolate ! "
-          "video/x-raw(memory:CUDAMemory),framerate=60/1");
+  const double times = times_real_time (large, "balanced");
   bench_row ("  4K from 30 to 60, with the flow", times, "x real time",
-      bench_verdict (times >= TARGET_TIMES_REAL_TIME), "%s", "");
+      bench_verdict (times >= TARGET_TIMES_REAL_TIME), "%.1f with quality=fast",
+      times_real_time (large, "fast"));
 }
 
 static void

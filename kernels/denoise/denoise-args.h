@@ -66,7 +66,6 @@ typedef struct {
 
   int origin_x, origin_y; /* of the blocks, which lie differently in each frame */
   CuvVector old_blocks; /* where the first quad lay among the previous frame's, in blocks */
-  int tile_height;
   float strength; /* negative if the noise is to be measured */
   int has_noise; /* whether that has been done before */
 

@@ -35,7 +35,8 @@ denoise_put_quad (const DenoiseLayer *layer, float *plane, int column, int row, 
   *denoise_pair (layer, plane, column, 2 * row + 1) = lower;
 }
 
-/* Where @pixel was in the previous frame. Forward flow starts there, so that takes a second look. */
+/* Where @pixel was in the previous frame. Forward flow starts there, so that takes a second look.
+ */
 CUV_INLINE CuvVector
 denoise_way_back (const DenoiseArgs *args, CuvVector pixel)
 {

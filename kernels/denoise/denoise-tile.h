@@ -193,8 +193,8 @@ denoise_filter (
 {
   const int column = tile_x * (DENOISE_TILE_WIDTH / DENOISE_HOP);
   const int left = args->origin_x + column * DENOISE_HOP;
-  const int first_row = tile_y * (args->tile_height / DENOISE_HOP);
-  const int last_row = cuv_replicate (first_row + args->tile_height / DENOISE_HOP, layer->rows);
+  const int first_row = tile_y * (DENOISE_TILE_HEIGHT / DENOISE_HOP);
+  const int last_row = cuv_replicate (first_row + DENOISE_TILE_HEIGHT / DENOISE_HOP, layer->rows);
   const int from = cuv_replicate (args->origin_y + (first_row + 1) * DENOISE_HOP, INT32_MAX);
   DenoiseCarry carries[DENOISE_OWNERS] = { { { 0 }, { 0 } } };
 

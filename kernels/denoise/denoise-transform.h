@@ -45,7 +45,8 @@ denoise_transform (float *line, int stride)
   denoise_turn_odd (gaps[0], gaps[1], gaps[2], gaps[3], odd);
 
   const float outer = sums[0] + sums[3], inner = sums[1] + sums[2];
-  const float out[] = { outer + inner, odd[0], even[0], odd[1], outer - inner, odd[2], even[1], odd[3] };
+  const float out[] = { outer + inner, odd[0], even[0], odd[1], outer - inner, odd[2], even[1],
+    odd[3] };
 
   CUV_ALWAYS_UNROLL
   for (int k = 0; k < DENOISE_BLOCK; k++)

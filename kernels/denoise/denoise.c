@@ -79,7 +79,7 @@ filter_on_cpu (const void *data, int first, int end)
 
 /* The launch of @step, if @layer were the only one. */
 static CuvLaunch
-launch_for (const DenoiseArgs *args, const DenoiseLayer *layer, Step step)
+launch_for (const DenoiseLayer *layer, Step step)
 {
 #define GRID_LAUNCH(name, columns, rows) \
   if (step == STEP_##name) \
@@ -89,7 +89,7 @@ launch_for (const DenoiseArgs *args, const DenoiseLayer *layer, Step step)
   if (step == STEP_estimate)
     return cuv_launch_2d (DENOISE_BANDS, 1, DENOISE_BANDS, 1);
   return cuv_launch_2d (count_tiles (layer) * DENOISE_THREADS,
-      cuv_div_up (layer->rows - 1, args->tile_height / DENOISE_HOP), DENOISE_THREADS, 1);
+      cuv_div_up (layer->rows - 1, DENOISE_TILE_HEIGHT / DENOISE_HOP), DENOISE_THREADS, 1);
 }
 
 /* Zeroed, because the padding of a plane is read. */
@@ -144,7 +144,6 @@ cuv_denoise_new (CuvStream *stream, const CuvImageDesc *desc, GError **error)
     .levels = CUV_LEVELS_OF (format), .width = desc->width, .height = desc->height
   };
   self->args.gain = 255 / self->args.levels.most;
-  self->args.tile_height = g_getenv ("TH") ? atoi (g_getenv ("TH")) : DENOISE_TILE_HEIGHT;
   if (!cuv_steps_load (self->steps, steps, N_STEPS, stream, &cuv_module_denoise, error))
     return NULL;
 
@@ -161,12 +160,12 @@ static void
 run_step (CuvDenoise *self, Step step)
 {
   DenoiseArgs *args = &self->args;
-  CuvLaunch launch = launch_for (args, &args->layers[0], step); /* the first is the widest */
+  CuvLaunch launch = launch_for (&args->layers[0], step); /* the first is the widest */
   int total = 0;
 
   for (int i = 0; i < DENOISE_MAX_LAYERS; i++)
     args->ends[i] = total +=
-        i < args->n_layers ? (int) launch_for (args, &args->layers[i], step).grid[1] : 0;
+        i < args->n_layers ? (int) launch_for (&args->layers[i], step).grid[1] : 0;
   launch.grid[1] = total;
   cuv_step_run (&self->steps[step], self->stream, launch, total, args, sizeof *args);
 }
@@ -199,7 +198,8 @@ cuv_denoise_run (CuvDenoise *self, double strength, const CuvFlowFrame *frame, c
   args->strength = (float) strength;
 
   const gboolean measures = strength < 0 &&
-      (!args->has_noise || self->n_frames <= SETTLING_FRAMES || self->n_frames % SURVEY_INTERVAL == 0);
+      (!args->has_noise || self->n_frames <= SETTLING_FRAMES ||
+          self->n_frames % SURVEY_INTERVAL == 0);
   for (Step step = 0; step < N_STEPS; step++) {
     if (measures || (step != STEP_survey && step != STEP_estimate))
       run_step (self, step);

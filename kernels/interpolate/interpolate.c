@@ -149,7 +149,8 @@ render (CuvInterpolate *self, InterpolateArgs args, const CuvInterpolatePair *im
   args.step_y = 1 << shape->shift_y;
   args.scale = cuv_vector (1 / (float) args.step_x, 1 / (float) args.step_y);
   if (args.step_x * args.step_y == 1)
-    run_step (self, args.n_channels == 1 ? STEP_LUMA : STEP_FULL, args.pair.columns, args.pair.rows, &args, sizeof args);
+    run_step (self, args.n_channels == 1 ? STEP_LUMA : STEP_FULL, args.pair.columns, args.pair.rows,
+        &args, sizeof args);
   else
     run_step (self, STEP_CHROMA, args.out[0].width, args.out[0].height, &args, sizeof args);
   return args.n_channels;

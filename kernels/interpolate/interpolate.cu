@@ -21,6 +21,9 @@ GRID_KERNEL (interpolate_survey_places, InterpolatePair, INTERPOLATE_SURVEY, INT
 GRID_KERNEL (interpolate_rate_cells, InterpolatePair, args.columns, args.rows, interpolate_rate)
 GRID_KERNEL (
     interpolate_move_cells, InterpolateArgs, args.pair.columns, args.pair.rows, interpolate_move)
-GRID_KERNEL (interpolate_luma_cells, InterpolateArgs, args.pair.columns, args.pair.rows, interpolate_render_luma)
-GRID_KERNEL (interpolate_chroma_samples, InterpolateArgs, args.out[0].width, args.out[0].height, interpolate_render_chroma)
-GRID_KERNEL (interpolate_color_cells, InterpolateArgs, args.pair.columns, args.pair.rows, interpolate_render_colors)
+GRID_KERNEL (interpolate_luma_cells, InterpolateArgs, args.pair.columns, args.pair.rows,
+    interpolate_render_luma)
+GRID_KERNEL (interpolate_chroma_samples, InterpolateArgs, args.out[0].width, args.out[0].height,
+    interpolate_render_chroma)
+GRID_KERNEL (interpolate_color_cells, InterpolateArgs, args.pair.columns, args.pair.rows,
+    interpolate_render_colors)

@@ -2,10 +2,11 @@
 /* Finding what is too faint for the flow, on either back end.
  *
  * In the dark, a slow object changes less from one frame to the next than the noise does, and its
- * flow is the noise's. So the blurred mean of the last two frames is compared with that of two earlier
- * ones: there is less noise, and the object has gone three times as far. Each region of change is a
- * candidate. A search finds the one shift that fits it best, and it moves if that shift explains
- * the change both forwards and backwards in time. Light that comes or goes fails one of the two. */
+ * flow is the noise's. So the blurred mean of the last two frames is compared with that of two
+ * earlier ones: there is less noise, and the object has gone three times as far. Each region of
+ * change is a candidate. A search finds the one shift that fits it best, and it moves if that shift
+ * explains the change both forwards and backwards in time. Light that comes or goes fails one of
+ * the two. */
 #pragma once
 
 #include <stdlib.h>
@@ -302,7 +303,8 @@ motion_accept (const MotionFaintArgs *args)
 
     /* The stronger a change is, the less of it a patch needs to be marked. */
     const float strength = (float) args->evidence[i].still / (float) args->evidence[i].noise;
-    const float rim = fminf (3 + 1.9f * log2f (fmaxf (strength, 1)), MOTION_FAINT_RADIUS * MOTION_BLUR + 2);
+    const float rim =
+        fminf (3 + 1.9f * log2f (fmaxf (strength, 1)), MOTION_FAINT_RADIUS * MOTION_BLUR + 2);
 
     motion_trim (&r.x, &r.width, last->cell.x, rim, v.x * frames, last->width);
     motion_trim (&r.y, &r.height, last->cell.y, rim, v.y * frames, last->height);

@@ -40,8 +40,8 @@ motion_mismatch (MotionMoments m, float ratio)
 /* Compares the cells within @radius strides of (@x, @y) with those (@dx + @s, @dy + @t) cells on.
  * If @is_between, @stride is 1. Otherwise @s and @t are 0. */
 CUV_INLINE MotionFit
-motion_fit (
-    const CuvPair *pair, int x, int y, int radius, int stride, int dx, int dy, int is_between, float s, float t)
+motion_fit (const CuvPair *pair, int x, int y, int radius, int stride, int dx, int dy,
+    int is_between, float s, float t)
 {
   const float from_origin = cuv_pair_level (pair, pair->from, x, y);
   const float to_origin = cuv_pair_level (pair, pair->to, x + dx, y + dy);
@@ -53,7 +53,8 @@ motion_fit (
     float left = 0;
 
     for (int i = -radius - is_between; i <= radius; i++) {
-      float b = cuv_pair_level (pair, pair->to, x + i * stride + dx + is_between, y + j * stride + dy);
+      float b =
+          cuv_pair_level (pair, pair->to, x + i * stride + dx + is_between, y + j * stride + dy);
 
       if (is_between) {
         float below = cuv_pair_level (pair, pair->to, x + i + dx + 1, y + j + dy + 1);
@@ -65,7 +66,8 @@ motion_fit (
       if (i < -radius)
         continue;
 
-      const float a = cuv_pair_level (pair, pair->from, x + i * stride, y + j * stride) - from_origin;
+      const float a =
+          cuv_pair_level (pair, pair->from, x + i * stride, y + j * stride) - from_origin;
       b -= to_origin;
       from += a;
       to += b;

@@ -158,8 +158,9 @@ wrap_host (const Picture *picture)
 static GstBuffer *
 wrap_device (Chain *self, const Picture *picture)
 {
-  GstBuffer *buffer = cuv_source_wrap (self->source, (gpointer[]){ picture->data },
-      &picture->stride, 1, NULL, (CuvReleaseFunc) g_bytes_unref, g_bytes_ref (picture->owner), NULL);
+  GstBuffer *buffer =
+      cuv_source_wrap (self->source, (gpointer[]){ picture->data }, &picture->stride, 1, NULL,
+          (CuvReleaseFunc) g_bytes_unref, g_bytes_ref (picture->owner), NULL);
 
   if (buffer)
     g_queue_push_tail (&self->held, gst_buffer_ref (buffer));
@@ -180,8 +181,7 @@ send_picture (Chain *self, const Picture *picture)
 static gboolean
 run (Chain *self, const Picture *picture, GQueue *outputs, GError **error)
 {
-  gboolean ok =
-      send_caps (self, picture) && send_picture (self, picture);
+  gboolean ok = send_caps (self, picture) && send_picture (self, picture);
 
   for (int i = 0; ok && i < chain_count_series (self); i++) {
     g_autoptr (GstSample) sample = gst_app_sink_try_pull_sample (GST_APP_SINK (self->sinks[i]), 0);

@@ -88,8 +88,9 @@ color_take_luma (const AVFrame *frame)
   const AVComponentDescriptor *y = &format->comp[0];
   const gboolean is_on_gpu = frame->format == AV_PIX_FMT_CUDA;
 
-  if (!is_on_gpu && ((format->flags & ~AV_PIX_FMT_FLAG_ALPHA) != AV_PIX_FMT_FLAG_PLANAR ||
-      frame->linesize[0] < 0 || y->step > 2))
+  if (!is_on_gpu &&
+      ((format->flags & ~AV_PIX_FMT_FLAG_ALPHA) != AV_PIX_FMT_FLAG_PLANAR ||
+          frame->linesize[0] < 0 || y->step > 2))
     return NULL;
 
   Picture *luma = y->step == 2 ? narrow_luma (frame, y->depth + y->shift - 8) : wrap_luma (frame);

@@ -54,10 +54,8 @@ extract_all (const Options *options, const GPtrArray *videos, const GArray *gpus
   for (int i = 0; i < jobs; i++) {
     const Gpu *gpu = gpus ? &g_array_index (gpus, Gpu, i % n_gpus) : &none;
 
-    g_ptr_array_add (workers,
-        worker_start (&run, gpu->id,
-            i / n_gpus < MAX_NVDEC_JOBS ? gpu->nvdec
-                                                                                     : NULL));
+    g_ptr_array_add (
+        workers, worker_start (&run, gpu->id, i / n_gpus < MAX_NVDEC_JOBS ? gpu->nvdec : NULL));
   }
   for (guint i = 0; i < workers->len; i++)
     g_thread_join (workers->pdata[i]);

@@ -343,8 +343,7 @@ store_open (const Options *options, const Video *video, const GPtrArray *files, 
   }
   if (!lock_name (self, name, error) || !consult_marker (self, video, error))
     return NULL;
-  if (!self->is_finished &&
-      !(store_discard (self, error) && make_folder (self->staging, error)))
+  if (!self->is_finished && !(store_discard (self, error) && make_folder (self->staging, error)))
     return NULL;
   return g_steal_pointer (&self);
 }
