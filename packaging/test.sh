@@ -8,7 +8,8 @@ set -euo pipefail
 # shellcheck source=scripts/setup.sh
 . "$(dirname "$0")/../scripts/setup.sh"
 
-install_build_packages git xz-utils python3-gi python3-numpy
+install_build_packages git xz-utils python3-gi python3-numpy gstreamer1.0-libav \
+  "${display_packages[@]}"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -21,6 +22,14 @@ expect() {
 # The file that a binary gets for libcuv's private part, which holds the GTypes.
 private_library() {
   realpath "$(ldd "$1" | awk '/libcuv-private/ { print $3 }')"
+}
+
+check_readme() {
+  local words
+
+  read -ra words < <(grep -m 1 '^gst-launch-1.0' "$root/README.md")
+  cp "$root/tests/reference/release-0.1/in/clip.v2.mp4" clip.mp4
+  "$root/scripts/with-display.sh" virtual "${words[@]}" | grep 'Got EOS'
 }
 
 check_plugin() {
@@ -81,6 +90,7 @@ check_installation() {
 
   export CUV_BACKEND=cpu GST_REGISTRY=$scratch/registry.bin GST_PLUGIN_PATH=$libdir/gstreamer-1.0
   check_plugin
+  check_readme
   "$prefix/bin/cuv-extract" --help >/dev/null
 
   export LD_LIBRARY_PATH=$libdir PKG_CONFIG_PATH=$libdir/pkgconfig
@@ -137,6 +147,8 @@ wheel() {
   venv/bin/pip wheel --no-deps "git+file://$root" --config-settings setup-args=-Dcuda=disabled
   venv/bin/pip install ./cudavision-*.whl
   env -i venv/bin/python -B "$root/tests/api/test_arrays.py"
+  CUV_BACKEND=cpu GST_REGISTRY=$scratch/wheel.bin \
+    GST_PLUGIN_PATH=$(echo "$scratch"/venv/lib/*/site-packages/cudavision/lib) check_readme
 
   # The .deb's copy, where that route has been taken, must not be used.
   env -i GST_PLUGIN_PATH="$scratch/system" GST_REGISTRY="$scratch/wheel.bin" venv/bin/python -B - <<'EOF'

@@ -51,7 +51,7 @@ denoise_way_back (const DenoiseArgs *args, CuvVector pixel)
 CUV_INLINE float
 denoise_doubt (const DenoiseArgs *args, const DenoiseLayer *layer, CuvVector place)
 {
-  const CuvVector block = cuv_vector_step (args->old_blocks, 1 / (float) DENOISE_HOP, place);
+  const CuvVector block = cuv_vector_step (args->old_blocks, 2.f / DENOISE_BLOCK, place);
 
   return layer->variances[cuv_nearest (block.y, layer->rows) * layer->columns +
       cuv_nearest (block.x, layer->columns)];

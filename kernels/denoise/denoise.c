@@ -191,7 +191,7 @@ cuv_denoise_run (CuvDenoise *self, double strength, const CuvFlowFrame *frame, c
   }
   args->flow = frame->flow && self->has_history ? frame->flow->planes[0] : (CuvPlane){ NULL };
   args->is_backward = frame->is_backward;
-  args->old_blocks = cuv_vector_step (cuv_vector (0, 0), -1 / (float) DENOISE_HOP,
+  args->old_blocks = cuv_vector_step (cuv_vector (0, 0), -2.f / DENOISE_BLOCK,
       cuv_vector ((float) args->origin_x + 3, (float) args->origin_y + 3));
   args->origin_x = -DENOISE_HOP - offset[0];
   args->origin_y = -DENOISE_HOP - offset[1];

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Runs the programs of examples/embedding, from the build folder that the argument names."""
 
+import hashlib
 import os
 import re
 import subprocess
@@ -14,6 +15,16 @@ from pathlib import Path
 BUILT = Path(sys.argv.pop(1))
 SOURCES = Path(__file__).parents[2] / "examples/embedding"
 ON_GPU = os.environ.get("CUV_BACKEND") == "cuda"
+
+# As they were released. To change one, keep that copy among the tests, and run it too.
+RELEASED = {
+    "buffer-to-screen.cu": "63d5a9e868fe31400e937895e61de69b62038b0c",
+    "example.h": "440ccbda8e04a4cba6f2fafbfec36b5ce1d7df5f",
+    "flow-to-kernel.cu": "55eb6d45c950ca20ef6d2673dc1185616e547da5",
+    "flow_to_torch.py": "e2a3eb121cd46d0a880af6304b6859279c3c94b6",
+    "four-cameras.c": "8d5c5f87ab2a9fb18318e2ec38a3fdffa2f92654",
+    "in-a-window.c": "e483bb7346954c2da15e6eaf814f1e37fbeed190",
+}
 
 
 def run(*command):
@@ -33,6 +44,10 @@ class Examples(unittest.TestCase):
         self.assertEqual(flows, "29")
         self.assertAlmostEqual(float(u), -2, delta=0.15)
         self.assertAlmostEqual(float(v), 0, delta=0.15)
+
+    def test_these_are_the_programs_of_the_release(self):
+        for name, digest in RELEASED.items():
+            self.assertEqual(hashlib.sha1((SOURCES / name).read_bytes()).hexdigest(), digest, name)
 
     @unittest.skipUnless(ON_GPU, "needs a GPU")
     def test_flow_to_kernel(self):

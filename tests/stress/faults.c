@@ -11,6 +11,7 @@
 
 #define SOURCE MOVING_SOURCE " num-buffers=2 ! video/x-raw,format=NV12,width=8,height=8 ! "
 #define FLOW "cudaflowtvl1 quality=fast scales=1 warps=1 iterations=2 ! "
+#define GL "video/x-raw(memory:GLMemory)"
 #define ON_GL_DEVICE "cuda-device-id=" G_STRINGIFY (STANDIN_GL_DEVICE)
 
 /* The first argument chooses one. Between them they have every kind of element. */
@@ -30,6 +31,13 @@ static const struct {
                     "cudaflowtvl1 quality=opencv scales=1 warps=1 iterations=1 direction=both ! "
                     "cudadenoise ! cudainterpolate ! video/x-raw,framerate=60/1 ! "
                     "fakesink name=sink" },
+  { "steps",
+      SOURCE "capssetter caps=video/x-raw,interlace-mode=interleaved ! cudablur ! "
+             "cudathreshold method=otsu ! cudatensor width=4 height=4 ! cuvdownload ! "
+             "fakesink name=sink" },
+  { "textures",
+      SOURCE "glupload ! " GL " ! cudadilate " ON_GL_DEVICE " ! " GL " ! gldownload ! "
+             "video/x-raw ! fakesink name=sink" },
   { "display", SOURCE "cuvupload " ON_GL_DEVICE " ! cudaglsink sync=false" },
 };
 
@@ -226,7 +234,7 @@ main (int argc, char **argv)
       line = lives[i].line;
   }
   if (!line) {
-    g_printerr ("Usage: faults filters|analysis|temporal|display\n");
+    g_printerr ("Usage: faults filters|analysis|temporal|steps|textures|display\n");
     return 2;
   }
 
