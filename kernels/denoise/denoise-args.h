@@ -11,18 +11,31 @@
 #define DENOISE_MAX_LAYERS 6
 #define DENOISE_THREADS 128
 
+/* The threads meet after each turn, to share what they have written. The CPU takes them in turn. */
+#ifdef __CUDA_ARCH__
+#define DENOISE_FOR_EACH_THREAD(t) for (int t = threadIdx.x, once = 1; once; once = 0)
+#define DENOISE_MEET() __syncthreads ()
+#define DENOISE_ANY(condition) __any_sync (~0u, condition)
+#define DENOISE_OWNERS 1
+#else
+#define DENOISE_FOR_EACH_THREAD(t) for (int t = 0; t < DENOISE_THREADS; t++)
+#define DENOISE_MEET()
+#define DENOISE_ANY(condition) (condition)
+#define DENOISE_OWNERS DENOISE_THREADS
+#endif
+
 /* Blocks have this side, and overlap by half. */
 #define DENOISE_BLOCK 8
 #define DENOISE_HOP (DENOISE_BLOCK / 2)
 #define DENOISE_AREA (DENOISE_BLOCK * DENOISE_BLOCK)
 
-/* Threads that work together take a column each, and go down a tile of this many samples. */
+/* Threads that work together take a column each, and go down a tile of this width. */
 #define DENOISE_TILE_WIDTH (DENOISE_THREADS - DENOISE_BLOCK)
-#define DENOISE_TILE_HEIGHT 24
 
 /* The noise is measured in this many bands of brightness, each with a histogram. */
 #define DENOISE_BANDS 8
 #define DENOISE_BINS 128
+#define DENOISE_LEVELS 256
 
 /* The history is tried in two ways. */
 enum {
@@ -41,6 +54,7 @@ typedef struct {
   int quad_columns, quad_rows;
   int columns, rows; /* of blocks */
   CuvVector scale; /* the pixels from one sample to the next */
+  int tile_rows; /* of blocks */
   CuvChannel in, out; /* of a fine layer */
 
   float *now, *shown; /* this frame, with and without its noise */
@@ -51,7 +65,7 @@ typedef struct {
   DenoisePair *doubts; /* by quad, in each way */
 
   int *histograms; /* by band and bin */
-  float *noise; /* the standard deviation, by band */
+  float *noise, *curve; /* the standard deviation, by band and by level */
 } DenoiseLayer;
 
 typedef struct {
@@ -103,20 +117,7 @@ denoise_pair (const DenoiseLayer *layer, float *plane, int column, int y)
 
 /* The noise of samples that have @level, which is never quite none. */
 CUV_INLINE float
-denoise_noise_at (const DenoiseArgs *args, const DenoiseLayer *layer, float level)
+denoise_noise_at (const DenoiseLayer *layer, float level)
 {
-  const int is_coarse = denoise_is_coarse (layer);
-
-  if (args->strength >= 0)
-    return cuv_max (is_coarse ? args->strength / 2 : args->strength, 1e-3f);
-
-  const float place =
-      cuv_clamp (level * (DENOISE_BANDS / 256.0f) - 0.5f, 0, DENOISE_BANDS - 1.001f);
-  const int band = (int) place;
-  const float t = place - cuv_to_float (band), *own = layer->noise + band;
-  const float *fine = layer[-is_coarse].noise + band;
-  const float noise = own[0] + t * (own[1] - own[0]), most = fine[0] + t * (fine[1] - fine[0]);
-
-  /* Averaging four samples halves white noise, and leaves blotches as they are. */
-  return cuv_clamp (noise, most / 2, most);
+  return layer->curve[cuv_nearest (level, DENOISE_LEVELS)];
 }

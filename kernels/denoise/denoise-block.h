@@ -193,8 +193,7 @@ denoise_block (const DenoiseArgs *args, const DenoiseLayer *layer, DenoiseBlock 
 
   denoise_transform_rows (kept, 0);
 
-  const float deviation =
-      denoise_noise_at (args, layer, denoise_of_top_row (kept->at[0]) / DENOISE_AREA);
+  const float deviation = denoise_noise_at (layer, denoise_of_top_row (kept->at[0]) / DENOISE_AREA);
   const float per_noise = cuv_reciprocal (DENOISE_AREA * deviation * deviation);
 
   if (has_history) {

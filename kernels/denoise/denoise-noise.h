@@ -91,6 +91,10 @@ typedef struct {
   int at[DENOISE_BANDS][DENOISE_BINS + 1];
 } DenoiseTally;
 
+typedef struct {
+  DenoiseTally of[2];
+} DenoiseTallies;
+
 /* Also empties the histogram, for the next frame. */
 CUV_INLINE void
 denoise_tally (const DenoiseLayer *layer, int band, DenoiseTally *tally)
@@ -119,9 +123,8 @@ denoise_count (const DenoiseTally *tally, int band, int reach, int bin)
   return count;
 }
 
-/* Takes the median of @band. */
 CUV_INLINE void
-denoise_estimate (
+denoise_take_median (
     const DenoiseArgs *args, const DenoiseLayer *layer, int band, const DenoiseTally *tally)
 {
   const int patches = denoise_survey_side (layer->width) * denoise_survey_side (layer->height);
@@ -138,4 +141,45 @@ denoise_estimate (
   float *estimate = &layer->noise[band];
 
   *estimate = args->has_noise ? *estimate + DENOISE_NOISE_RATE * (noise - *estimate) : noise;
+}
+
+CUV_INLINE float
+denoise_between_bands (const DenoiseLayer *layer, int level)
+{
+  const float place = cuv_clamp (
+      (float) level * ((float) DENOISE_BANDS / DENOISE_LEVELS) - 0.5f, 0, DENOISE_BANDS - 1.001f);
+  const float *noise = layer->noise + (int) place;
+
+  return noise[0] + (place - floorf (place)) * (noise[1] - noise[0]);
+}
+
+/* Draws the curves of a @fine layer and its coarse one. */
+CUV_INLINE void
+denoise_estimate (const DenoiseArgs *args, const DenoiseLayer *fine, int tile_x, int tile_y,
+    DenoiseTallies *tallies)
+{
+  const int bands = args->strength < 0 ? 2 * DENOISE_BANDS : 0;
+
+  DENOISE_FOR_EACH_THREAD (t) {
+    if (t < bands)
+      denoise_tally (fine + t / DENOISE_BANDS, t % DENOISE_BANDS, &tallies->of[t / DENOISE_BANDS]);
+  }
+  DENOISE_MEET ();
+  DENOISE_FOR_EACH_THREAD (t) {
+    if (t < bands)
+      denoise_take_median (
+          args, fine + t / DENOISE_BANDS, t % DENOISE_BANDS, &tallies->of[t / DENOISE_BANDS]);
+  }
+  DENOISE_MEET ();
+  DENOISE_FOR_EACH_THREAD (t) {
+    for (int level = t; level < DENOISE_LEVELS; level += DENOISE_THREADS) {
+      const float noise =
+          bands ? denoise_between_bands (fine, level) : cuv_max (args->strength, 2e-3f);
+      const float broad = bands ? denoise_between_bands (fine + 1, level) : 0;
+
+      /* Averaging four samples halves white noise, and leaves blotches as they are. */
+      fine[0].curve[level] = noise;
+      fine[1].curve[level] = cuv_clamp (broad, noise / 2, noise);
+    }
+  }
 }

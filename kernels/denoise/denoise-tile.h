@@ -7,19 +7,6 @@
 
 #include "kernels/denoise/denoise-block.h"
 
-/* The threads meet after each turn, to share what they have written. The CPU takes them in turn. */
-#ifdef __CUDA_ARCH__
-#define DENOISE_FOR_EACH_THREAD(t) for (int t = threadIdx.x, once = 1; once; once = 0)
-#define DENOISE_MEET() __syncthreads ()
-#define DENOISE_ANY(condition) __any_sync (~0u, condition)
-#define DENOISE_OWNERS 1
-#else
-#define DENOISE_FOR_EACH_THREAD(t) for (int t = 0; t < DENOISE_THREADS; t++)
-#define DENOISE_MEET()
-#define DENOISE_ANY(condition) (condition)
-#define DENOISE_OWNERS DENOISE_THREADS
-#endif
-
 /* With one that lies half outside, and is of no use. */
 #define DENOISE_TILE_BLOCKS (DENOISE_THREADS / DENOISE_HOP)
 
@@ -193,8 +180,8 @@ denoise_filter (
 {
   const int column = tile_x * (DENOISE_TILE_WIDTH / DENOISE_HOP);
   const int left = args->origin_x + column * DENOISE_HOP;
-  const int first_row = tile_y * (DENOISE_TILE_HEIGHT / DENOISE_HOP);
-  const int last_row = cuv_replicate (first_row + DENOISE_TILE_HEIGHT / DENOISE_HOP, layer->rows);
+  const int first_row = tile_y * layer->tile_rows;
+  const int last_row = cuv_replicate (first_row + layer->tile_rows, layer->rows);
   const int from = cuv_replicate (args->origin_y + (first_row + 1) * DENOISE_HOP, INT32_MAX);
   DenoiseCarry carries[DENOISE_OWNERS] = { { { 0 }, { 0 } } };
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/denoise/denoise.h"
 
-#include "kernels/denoise/denoise-math.h"
+#include "kernels/denoise/denoise-steps.h"
 #include "kernels/step.h"
 
 extern const CuvModule cuv_module_denoise;
@@ -11,7 +11,6 @@ typedef enum {
   STEP_survey,
   STEP_estimate,
   STEP_filter,
-  STEP_subtract,
   STEP_store,
   N_STEPS,
 } Step;
@@ -19,6 +18,10 @@ typedef enum {
 /* Noise changes slowly. Once the history has settled, it is measured only now and then. */
 #define SETTLING_FRAMES 8
 #define SURVEY_INTERVAL 3
+
+/* A tall tile repeats less of its neighbour's work. The last ones are short, to end together. */
+#define FIRST_TILE_ROWS 8
+#define OTHER_TILE_ROWS 5
 
 struct CuvDenoise {
   CuvStream *stream;
@@ -44,52 +47,31 @@ struct CuvDenoise {
   }
 DENOISE_EACH_GRID (GRID_ON_CPU)
 
-static void
-estimate_on_cpu (const void *data, int first, int end)
-{
-  const DenoiseArgs *args = data;
-  DenoiseTally tally;
-
-  for (int i = first; i < end; i++) {
-    for (int band = 0; band < DENOISE_BANDS; band++)
-      denoise_tally (&args->layers[i], band, &tally);
-    for (int band = 0; band < DENOISE_BANDS; band++)
-      denoise_estimate (args, &args->layers[i], band, &tally);
+#define TEAM_ON_CPU(name, Shared, columns, rows) \
+  static void name##_on_cpu (const void *data, int first, int end) \
+  { \
+    Shared shared = { 0 }; \
+\
+    for (int i = first, row; (row = i) < end; i++) { \
+      const DenoiseLayer *layer = denoise_layer_of (data, &row); \
+\
+      for (int column = 0; column < (int) (columns); column++) \
+        denoise_##name (data, layer, column, row, &shared); \
+    } \
   }
-}
-
-static int
-count_tiles (const DenoiseLayer *layer)
-{
-  return (int) cuv_div_up (layer->columns - 1, DENOISE_TILE_WIDTH / DENOISE_HOP);
-}
-
-static void
-filter_on_cpu (const void *data, int first, int end)
-{
-  DenoiseTile tile = { 0 };
-
-  for (int i = first, row; (row = i) < end; i++) {
-    const DenoiseLayer *layer = denoise_layer_of (data, &row);
-
-    for (int column = 0; column < count_tiles (layer); column++)
-      denoise_filter (data, layer, column, row, &tile);
-  }
-}
+DENOISE_EACH_TEAM (TEAM_ON_CPU)
 
 /* The launch of @step, if @layer were the only one. */
 static CuvLaunch
 launch_for (const DenoiseLayer *layer, Step step)
 {
 #define GRID_LAUNCH(name, columns, rows) \
-  if (step == STEP_##name) \
-    return cuv_launch_2d (columns, rows, DENOISE_THREADS / DENOISE_GROUP, DENOISE_GROUP);
-  DENOISE_EACH_GRID (GRID_LAUNCH)
+  [STEP_##name] = cuv_launch_2d (columns, rows, DENOISE_THREADS / DENOISE_GROUP, DENOISE_GROUP),
+#define TEAM_LAUNCH(name, Shared, columns, rows) \
+  [STEP_##name] = { { columns, rows }, { DENOISE_THREADS } },
+  const CuvLaunch launches[] = { DENOISE_EACH_GRID (GRID_LAUNCH) DENOISE_EACH_TEAM (TEAM_LAUNCH) };
 
-  if (step == STEP_estimate)
-    return cuv_launch_2d (DENOISE_BANDS, 1, DENOISE_BANDS, 1);
-  return cuv_launch_2d (count_tiles (layer) * DENOISE_THREADS,
-      cuv_div_up (layer->rows - 1, DENOISE_TILE_HEIGHT / DENOISE_HOP), DENOISE_THREADS, 1);
+  return launches[step];
 }
 
 /* Zeroed, because the padding of a plane is read. */
@@ -115,7 +97,8 @@ add_layer (CuvDenoise *self, int shift_x, int shift_y, GError **error)
   /* The first block starts up to seven samples before the layer. */
   *l = (DenoiseLayer){ width, height, (width + 7) & -8, (width + 1) / 2, (height + 1) / 2,
     (width + DENOISE_BLOCK - 2) / DENOISE_HOP + 1, (height + DENOISE_BLOCK - 2) / DENOISE_HOP + 1,
-    { (float) (1 << shift_x), (float) (1 << shift_y) } };
+    { (float) (1 << shift_x), (float) (1 << shift_y) },
+    l == self->args.layers ? FIRST_TILE_ROWS : OTHER_TILE_ROWS };
 
   float **const planes[] = { &l->now, &l->shown, &l->history[0], &l->history[1], &l->next };
   for (guint i = 0; i < G_N_ELEMENTS (planes); i++) {
@@ -126,7 +109,8 @@ add_layer (CuvDenoise *self, int shift_x, int shift_y, GError **error)
       (l->doubts =
               allocate (self, (gsize) l->quad_columns * l->quad_rows, sizeof *l->doubts, error)) &&
       (l->histograms = allocate (self, DENOISE_BANDS, DENOISE_BINS * sizeof (int), error)) &&
-      (l->noise = allocate (self, DENOISE_BANDS, sizeof (float), error));
+      (l->noise = allocate (self, DENOISE_BANDS, sizeof (float), error)) &&
+      (l->curve = allocate (self, DENOISE_LEVELS, sizeof (float), error));
 }
 
 CuvDenoise *
@@ -134,7 +118,7 @@ cuv_denoise_new (CuvStream *stream, const CuvImageDesc *desc, GError **error)
 {
 #define STEP(name) [STEP_##name] = { "denoise_" #name "_step", name##_on_cpu }
   static const CuvStep steps[N_STEPS] = { STEP (load), STEP (survey), STEP (estimate),
-    STEP (filter), STEP (subtract), STEP (store) };
+    STEP (filter), STEP (store) };
   const CuvFormat *format = desc->format;
   g_autoptr (CuvDenoise) self = g_new0 (CuvDenoise, 1);
 
@@ -195,15 +179,21 @@ cuv_denoise_run (CuvDenoise *self, double strength, const CuvFlowFrame *frame, c
       cuv_vector ((float) args->origin_x + 3, (float) args->origin_y + 3));
   args->origin_x = -DENOISE_HOP - offset[0];
   args->origin_y = -DENOISE_HOP - offset[1];
+
+  const gboolean is_new = (float) strength != args->strength;
   args->strength = (float) strength;
 
   const gboolean measures = strength < 0 &&
       (!args->has_noise || self->n_frames <= SETTLING_FRAMES ||
           self->n_frames % SURVEY_INTERVAL == 0);
-  for (Step step = 0; step < N_STEPS; step++) {
-    if (measures || (step != STEP_survey && step != STEP_estimate))
-      run_step (self, step);
-  }
+  run_step (self, STEP_load);
+  if (measures)
+    run_step (self, STEP_survey);
+  if (measures || (is_new && strength > 0))
+    run_step (self, STEP_estimate);
+  run_step (self, STEP_filter);
+  run_step (self, STEP_store);
+
   for (DenoiseLayer *layer = args->layers; layer < args->layers + args->n_layers; layer++) {
     float *old = layer->history[DENOISE_STILL];
 

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "kernels/kernel.cuh"
 
-#include "kernels/denoise/denoise-math.h"
+#include "kernels/denoise/denoise-steps.h"
 
-/* A thread for each of a layer's @columns by @rows. The steps' rows are those of thread blocks. */
 #define GRID_KERNEL(name, columns, rows) \
   CUV_KERNEL (denoise_##name##_step, DenoiseArgs, DENOISE_THREADS) \
   { \
@@ -17,20 +16,13 @@
   }
 DENOISE_EACH_GRID (GRID_KERNEL)
 
-CUV_KERNEL (denoise_estimate_step, DenoiseArgs, DENOISE_BANDS)
-{
-  __shared__ DenoiseTally tally;
-
-  denoise_tally (&args.layers[blockIdx.y], threadIdx.x, &tally);
-  __syncthreads ();
-  denoise_estimate (&args, &args.layers[blockIdx.y], threadIdx.x, &tally);
-}
-
-CUV_KERNEL (denoise_filter_step, DenoiseArgs, DENOISE_THREADS, 6)
-{
-  __shared__ DenoiseTile tile;
-  int row = blockIdx.y;
-  const DenoiseLayer *layer = denoise_layer_of (&args, &row);
-
-  denoise_filter (&args, layer, blockIdx.x, row, &tile);
-}
+#define TEAM_KERNEL(name, Shared, columns, rows) \
+  CUV_KERNEL (denoise_##name##_step, DenoiseArgs, DENOISE_THREADS) \
+  { \
+    __shared__ Shared shared; \
+    int row = blockIdx.y; \
+    const DenoiseLayer *layer = denoise_layer_of (&args, &row); \
+\
+    denoise_##name (&args, layer, blockIdx.x, row, &shared); \
+  }
+DENOISE_EACH_TEAM (TEAM_KERNEL)
