@@ -264,7 +264,8 @@ read_text (const char *path, GError **error)
   else if (!g_file_get_contents (path, &bytes, &size, &problem))
     FAIL ("%s", problem->message);
   else if (!(text = decode (bytes, size)))
-    FAIL ("it is not text. Unpack it if it is an archive, or else save it as YAML, XML or JSON");
+    FAIL ("it is not text. Unpack it if it is an archive. Save NumPy's arrays and other kinds as "
+          "YAML, XML or JSON");
   return text;
 }
 

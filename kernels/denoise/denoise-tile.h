@@ -74,6 +74,20 @@ denoise_enter_column (
   denoise_enter (layer->now, places, tile->now, t);
 }
 
+/* Asks for the next hop of each plane, so that it comes while this one is worked on. */
+CUV_INLINE void
+denoise_prefetch (const DenoiseLayer *layer, int t, int left, int top)
+{
+#if __CUDA_ARCH__ >= 300
+  const float *plane = t < 32 ? layer->now : layer->history[t / 64];
+  const int y = cuv_replicate (top + t / 8 % DENOISE_HOP, layer->height);
+  const int x = cuv_replicate (left + t % 8 * (DENOISE_THREADS / 7), layer->width);
+
+  if (t < 3 * 32)
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(plane + (y * layer->pitch + x)));
+#endif
+}
+
 CUV_INLINE void
 denoise_take_rows (DenoiseRows *rows, DenoiseBand band, int index, int first)
 {
@@ -198,8 +212,11 @@ denoise_filter (
     DENOISE_MEET ();
 
     DENOISE_FOR_EACH_THREAD (t) {
-      for (int i = t; i < DENOISE_TILE_BLOCKS * DENOISE_BLOCK; i += DENOISE_THREADS) {
-        const int index = i / DENOISE_BLOCK, first = i % DENOISE_BLOCK;
+      denoise_prefetch (layer, t, left, top + DENOISE_BLOCK);
+
+      CUV_UNROLL
+      for (int start = 0; start < DENOISE_TILE_BLOCKS; start += DENOISE_THREADS / DENOISE_BLOCK) {
+        const int index = start + t / DENOISE_BLOCK, first = t % DENOISE_BLOCK;
 
         /* A warp has four blocks, and stays together. */
         if (first % DENOISE_LANES == 0 && DENOISE_ANY (column + index < layer->columns))

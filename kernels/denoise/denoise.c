@@ -20,8 +20,8 @@ typedef enum {
 #define SURVEY_INTERVAL 3
 
 /* A tall tile repeats less of its neighbour's work. The last ones are short, to end together. */
-#define FIRST_TILE_ROWS 8
-#define OTHER_TILE_ROWS 5
+#define FIRST_TILE_ROWS 11
+#define OTHER_TILE_ROWS 4
 
 struct CuvDenoise {
   CuvStream *stream;

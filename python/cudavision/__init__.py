@@ -3,11 +3,12 @@
 
 from __future__ import annotations
 
-from ._flow import optical_flow, video
+from ._flow import optical_flow
 from ._gi import Cuv, Gst
 from ._pipeline import Pipeline
 from ._planes import Plane, Tensor, confidence, flow, frame, tensor
 from ._source import Source, SupportsDLPack
+from ._video import video
 
 __all__ = [
     "Pipeline",

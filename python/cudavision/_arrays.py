@@ -57,6 +57,7 @@ def kind_of(image: Any) -> Kind:
         raise ValueError(
             "Expected uint8 of shape (H, W), (H, W, 3) or (H, W, 4), or uint16 or float32 of shape "
             f"(H, W), not {describe(image)}"
+            + (". Convert it to float32, from 0 to 1" if type_name(image) == "float64" else "")
         )
     height, width = image.shape[:2]
     if not 0 < min(height, width) <= max(height, width) <= Cuv.MAX_SIZE:

@@ -1,13 +1,12 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Optical flow between two arrays, and along a video."""
+"""Optical flow between two arrays."""
 
 from __future__ import annotations
 
 import functools
-import os
 import threading
 from types import ModuleType
-from typing import Any, Iterator
+from typing import Any
 
 from . import _arrays, _launch, _planes
 from ._gi import Cuv, Gst
@@ -32,7 +31,7 @@ class _Runners(threading.local):
 _runners = _Runners()
 
 
-def _fields(sample: Gst.Sample, library: ModuleType, on_host: bool) -> list[Any]:
+def fields_of(sample: Gst.Sample, library: ModuleType, on_host: bool) -> list[Any]:
     """Each flow that the sample carries, followed by its confidence if it has one."""
     buffer, planes = sample.get_buffer(), []
     for direction in (Cuv.FlowDirection.FORWARD, Cuv.FlowDirection.BACKWARD):
@@ -43,7 +42,7 @@ def _fields(sample: Gst.Sample, library: ModuleType, on_host: bool) -> list[Any]
     return [_arrays.to_array(plane, library, on_host=on_host) for plane in planes]
 
 
-def _unless_alone(fields: list[Any]) -> Any:
+def unless_alone(fields: list[Any]) -> Any:
     return tuple(fields) if len(fields) > 1 else next(iter(fields), None)
 
 
@@ -73,7 +72,7 @@ def _pair(a: Any, b: Any, properties: dict[str, Property]) -> list[Any]:
     _launch.claim_process()
     runner.forget()
     runner.run(a, kind)
-    return _fields(runner.run(b, kind), _arrays.library_of(a), kind.gpu is None)
+    return fields_of(runner.run(b, kind), _arrays.library_of(a), kind.gpu is None)
 
 
 def optical_flow(a: Any, b: Any, **properties: Property) -> Any:
@@ -89,42 +88,6 @@ def optical_flow(a: Any, b: Any, **properties: Property) -> Any:
         raise ValueError(f"Expected two alike, not {_arrays.describe(a)} and {_arrays.describe(b)}")
 
     if not _is_batch(a):
-        return _unless_alone(_pair(a, b, properties))
+        return unless_alone(_pair(a, b, properties))
     pairs = [_pair(first, second, properties) for first, second in zip(a, b)]
-    return _unless_alone([library.stack(fields) for fields in zip(*pairs)])
-
-
-def video(
-    path: str | os.PathLike[str], library: ModuleType | None = None, **properties: Property
-) -> Iterator[tuple[Any, Any]]:
-    """Each RGB frame of a file, with the flow from the frame before, or None for the first.
-
-    They are NumPy arrays, or with library=torch or cupy they stay on the device. The keywords are
-    those of optical_flow().
-    """
-    import numpy
-
-    library = library or numpy
-    pipeline = _launch.parse(
-        "filesrc name=file ! decodebin ! cuvconvert video-direction=auto ! "
-        "video/x-raw(memory:CUDAMemory),format=RGB ! "
-        f"{_launch.flow_element(properties)} ! {_launch.SINK} max-buffers=2"
-    )
-    # For Python's own errors, such as FileNotFoundError.
-    open(path, "rb").close()
-    pipeline.get_by_name("file").set_property("location", os.fspath(path))
-    sink = pipeline.get_by_name("cuv-sink")
-
-    try:
-        pipeline.set_state(Gst.State.PLAYING)
-        while True:
-            sample = sink.emit("try-pull-sample", Gst.SECOND // 10)
-            if sample:
-                frame = _arrays.to_array(_planes.frame(sample), library, on_host=library is numpy)
-                yield frame, _unless_alone(_fields(sample, library, library is numpy))
-                continue
-            _launch.check(pipeline)
-            if sink.get_property("eos"):
-                return
-    finally:
-        pipeline.set_state(Gst.State.NULL)
+    return unless_alone([library.stack(fields) for fields in zip(*pairs)])

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import os
 import threading
+import warnings
 import weakref
 from typing import Any
 
@@ -106,7 +107,13 @@ class Pipeline:
     """Elements in gst-launch's syntax, to call with one image after another."""
 
     def __init__(self, fragment: str) -> None:
-        self._runner = Runner(fragment)
+        # GLib only warns of a property that is out of range, and PyGObject passes that on.
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            self._runner = Runner(fragment)
+        for warning in caught:
+            if "out of range" in str(warning.message):
+                raise ValueError(f"Cannot build the pipeline: {warning.message}")
         self._lock = threading.Lock()
 
     def __call__(self, image: Any) -> Any:

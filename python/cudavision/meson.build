@@ -1,6 +1,6 @@
 # Copies, so that PYTHONPATH=build/python works.
 foreach file : ['__init__.py', '_arrays.py', '_dlpack.pyi', '_flow.py', '_gi.py', '_launch.py',
-    '_pipeline.py', '_planes.py', '_source.py', 'py.typed']
+    '_pipeline.py', '_planes.py', '_source.py', '_video.py', 'py.typed']
   configure_file(input: file, output: file, copy: true, install_dir: package_dir,
     install_tag: 'python-runtime')
 endforeach

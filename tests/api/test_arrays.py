@@ -4,9 +4,12 @@
 import importlib
 import multiprocessing
 import os
+import shutil
+import subprocess
 import sys
 import tempfile
 import unittest
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
@@ -105,7 +108,7 @@ class NumPy(AnyLibrary, unittest.TestCase):
 
     def test_wrong_arrays_are_named(self):
         for array, text in (
-            (np.zeros((H, W)), "Expected uint8 .* not float64 of shape"),
+            (np.zeros((H, W)), "Expected uint8 .* not float64 of shape.*Convert it to float32"),
             (np.zeros((3, H, W), "u1"), "channels last"),
             (np.zeros((2, 3, H, W), "u1"), "channels last"),
             (np.zeros(W, "u1"), r"not uint8 of shape \(45,\)"),
@@ -122,7 +125,7 @@ class NumPy(AnyLibrary, unittest.TestCase):
     def test_wrong_properties_are_named(self):
         for properties, error, text in (
             ({"speed": 1}, TypeError, "no property 'speed'"),
-            ({"quality": "best"}, ValueError, "quality.*best"),
+            ({"quality": "best"}, ValueError, "quality must be one of .*balanced"),
             ({"quality": "fast ! fakesink"}, ValueError, "one word"),
             ({"lambda_": -1}, ValueError, "from 0.0 to 100.0"),
         ):
@@ -139,6 +142,7 @@ class NumPy(AnyLibrary, unittest.TestCase):
     def test_a_pipeline_says_what_it_cannot_do(self):
         for fragment, error, text in (
             ("cudablurr", ValueError, "cudablurr"),
+            ("cudablur sigma=-5", ValueError, "out of range.*sigma"),
             ("cudablur ! queue", ValueError, "queue"),
             ("video/x-raw,format=NV12", ValueError, "do not take uint8"),
             ("cuvconvert ! video/x-raw,format=NV12", ValueError, "several planes"),
@@ -174,7 +178,7 @@ class NumPy(AnyLibrary, unittest.TestCase):
             frames, flows = zip(*cudavision.video(path, quality="fast"))
 
             path.write_text("This is no video.")
-            with self.assertRaises(RuntimeError):
+            with self.assertRaisesRegex(RuntimeError, "no video"):
                 list(cudavision.video(path))
         with self.assertRaises(FileNotFoundError):
             list(cudavision.video(path))
@@ -183,6 +187,19 @@ class NumPy(AnyLibrary, unittest.TestCase):
         self.assertIsNone(flows[0])
         self.assert_moves(flows[1], (2, 0))
         self.assert_moves(flows[2], (1, 0))
+
+    @unittest.skipUnless(shutil.which("ffmpeg"), "needs ffmpeg")
+    def test_a_video_that_is_cut_short_says_so(self):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "short.mkv")
+            line = "ffmpeg -v error -f lavfi -i testsrc=s=32x24:r=5:d=4 -c:v mjpeg"
+            subprocess.run([*line.split(), path], check=True)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("error", "The frames cover")
+                self.assertEqual(len(list(cudavision.video(path, quality="fast"))), 20)
+            os.truncate(path, path.stat().st_size // 2)
+            with self.assertWarnsRegex(RuntimeWarning, "of the file's 4.0 seconds"):
+                list(cudavision.video(path, quality="fast"))
 
 
 if HAS_GPU:

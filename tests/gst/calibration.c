@@ -233,6 +233,7 @@ test_broken (void)
     { ORB ("Camera") "Camera.type: KannalaBrandt8\n", "*no k3*" },
     { ORB ("Camera") "Camera.k1: 0\n", "*line 7: Camera.k1 repeats Camera.k1 from line 5*" },
     { "K: [" K "]\nmtx: [" K "]\n", "*line 2: mtx repeats K from line 1*" },
+    { "K: [" K "]\nD: [-0,25, 0,08, 0,001, -0,002]\n", "*line 2: D*with a point, not a comma" },
     { "K: [" K ", 1]\n", "*line 1: K has 10 numbers, but needs 9" },
     { "K: [5, 0, 0, 0, 5, 0, 3, 2, 1]\n", "*line 1: K must be*transposed*" },
     { "K: [0, 0, 0, 0, 0, 0, 0, 0, 0]\n", "*line 1: K must be*not calibrated*" },

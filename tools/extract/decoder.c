@@ -163,8 +163,9 @@ check_times (Decoder *self)
   const Interval *gap = timeline_find_gap (self->intervals, suspicion);
 
   if (gap && !demuxer_lists_durations (self->demuxer))
-    NOTE_DAMAGE (self->damage, "The video is damaged: it has a gap of %.2f s after frame %d",
-        gap->seconds, gap->frame);
+    NOTE_DAMAGE (self->damage,
+        "The video is damaged, or was paused: it has a gap of %.2f s after frame %d", gap->seconds,
+        gap->frame);
 }
 
 static AVFrame *

@@ -45,7 +45,10 @@ open_file (Demuxer *self, const char *path, GError **error)
   status = avformat_open_input (&self->format, url, NULL, &options);
   av_dict_free (&options);
   return status >= 0 ||
-      FAIL (error, self->size ? "It is not a video, or it is cut short or damaged" : "It is empty");
+      FAIL (error,
+          self->size
+              ? "It is not a video, or it is cut short or damaged. A list's name must end in .txt"
+              : "It is empty");
 }
 
 /* The cover of an album is a video stream too. */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "gst/warp/readers/description.h"
 
+#include <math.h>
 #include <string.h>
 
 gboolean
@@ -88,6 +89,17 @@ cuv_describe_model (CuvDescription *description, const CuvNode *node, GError **e
           name);
 }
 
+/* Those split four coefficients into eight whole numbers, which no lens has. */
+static gboolean
+has_decimal_commas (const CuvValues *coefficients)
+{
+  for (guint i = 0; i < coefficients->count; i++) {
+    if (coefficients->at[i] != rint (coefficients->at[i]))
+      return FALSE;
+  }
+  return coefficients->count >= 8 && !cuv_values_are_zero (coefficients, 4);
+}
+
 gboolean
 cuv_describe_distortion (CuvDescription *description, const CuvValues *coefficients, GError **error)
 {
@@ -101,6 +113,10 @@ cuv_describe_distortion (CuvDescription *description, const CuvValues *coefficie
     return cuv_node_refuse (coefficients->node, error, "has %u numbers, but %s", count,
         is_fisheye ? "a fisheye lens has 4"
                    : "needs 4, 5 or 8. Thin-prism and tilt terms are not supported");
+
+  if (has_decimal_commas (coefficients))
+    return cuv_node_refuse (coefficients->node, error,
+        "has only whole numbers. Write decimals with a point, not a comma");
 
   if (c->model == CUV_LENS_NONE) {
     c->model = CUV_LENS_STANDARD;
