@@ -6,7 +6,7 @@ from __future__ import annotations
 import os
 import re
 import warnings
-from typing import Any, Mapping, Union
+from typing import Mapping, Union
 
 from ._gi import GLib, Gst
 
@@ -39,14 +39,6 @@ def parse(line: str) -> Gst.Pipeline:
         raise ValueError(f"Cannot build the pipeline: {error.message}") from None
 
 
-def _check_choice(keyword: str, setting: str, spec: Any) -> None:
-    try:
-        parse(f"cudaflowtvl1 {setting}")
-    except ValueError:
-        choices = ", ".join(each.value_nick for each in spec.enum_class.__enum_values__.values())
-        raise ValueError(f"{keyword} must be one of {choices}") from None
-
-
 def flow_element(properties: Mapping[str, Property]) -> str:
     """cudaflowtvl1 with these properties, as part of a launch line."""
     specs = {spec.name: spec for spec in parse("cudaflowtvl1").list_properties()}
@@ -60,8 +52,6 @@ def flow_element(properties: Mapping[str, Property]) -> str:
         words.append(f"{name}={value}")
 
         spec = specs[name]
-        if spec.value_type.fundamental.name == "GEnum":
-            _check_choice(keyword, words[-1], spec)
         if hasattr(spec, "minimum") and not spec.minimum <= float(value) <= spec.maximum:
             raise ValueError(
                 f"{keyword} must be from {spec.minimum} to {spec.maximum}, not {value}"

@@ -125,7 +125,7 @@ class NumPy(AnyLibrary, unittest.TestCase):
     def test_wrong_properties_are_named(self):
         for properties, error, text in (
             ({"speed": 1}, TypeError, "no property 'speed'"),
-            ({"quality": "best"}, ValueError, "quality must be one of .*balanced"),
+            ({"quality": "best"}, ValueError, "quality.*best"),
             ({"quality": "fast ! fakesink"}, ValueError, "one word"),
             ({"lambda_": -1}, ValueError, "from 0.0 to 100.0"),
         ):
