@@ -369,11 +369,12 @@ tvl1_gradient (Tvl1Image image, int x, int y)
   return tvl1_vec (tvl1_derivative (image, x, y, 1, 0, 0), tvl1_derivative (image, x, y, 0, 1, 0));
 }
 
+/* NaN is, too. */
 CUV_INLINE int
 tvl1_is_outside (Tvl1Image image, Tvl1Vec at)
 {
-  return at.x < -0.5f || at.y < -0.5f || at.x > (float) image.width - 0.5f ||
-      at.y > (float) image.height - 0.5f;
+  return !(at.x >= -0.5f && at.y >= -0.5f && at.x <= (float) image.width - 0.5f &&
+      at.y <= (float) image.height - 0.5f);
 }
 
 CUV_INLINE float
