@@ -20,7 +20,7 @@ typedef enum {
 #define SURVEY_INTERVAL 3
 
 /* A tall tile repeats less of its neighbour's work. The last ones are short, to end together. */
-#define FIRST_TILE_ROWS 11
+#define FIRST_TILE_ROWS 13
 #define OTHER_TILE_ROWS 4
 
 struct CuvDenoise {
