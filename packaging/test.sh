@@ -24,12 +24,13 @@ private_library() {
   realpath "$(ldd "$1" | awk '/libcuv-private/ { print $3 }')"
 }
 
+# check_readme LAUNCHER...
 check_readme() {
   local words
 
   read -ra words < <(grep -m 1 '^gst-launch-1.0' "$root/README.md")
   cp "$root/tests/reference/release-0.1/in/clip.v2.mp4" clip.mp4
-  "$root/scripts/with-display.sh" virtual "${words[@]}" | grep 'Got EOS'
+  "$root/scripts/with-display.sh" virtual "$@" "${words[@]:1}" | grep 'Got EOS'
 }
 
 check_plugin() {
@@ -90,7 +91,7 @@ check_installation() {
 
   export CUV_BACKEND=cpu GST_REGISTRY=$scratch/registry.bin GST_PLUGIN_PATH=$libdir/gstreamer-1.0
   check_plugin
-  check_readme
+  check_readme gst-launch-1.0
   "$prefix/bin/cuv-extract" --help >/dev/null
 
   export LD_LIBRARY_PATH=$libdir PKG_CONFIG_PATH=$libdir/pkgconfig
@@ -147,8 +148,20 @@ wheel() {
   venv/bin/pip wheel --no-deps "git+file://$root" --config-settings setup-args=-Dcuda=disabled
   venv/bin/pip install ./cudavision-*.whl
   env -i venv/bin/python -B "$root/tests/api/test_arrays.py"
-  CUV_BACKEND=cpu GST_REGISTRY=$scratch/wheel.bin \
-    GST_PLUGIN_PATH=$(echo "$scratch"/venv/lib/*/site-packages/cudavision/lib) check_readme
+
+  # Its plugin is for Python alone, so that takes the place of gst-launch-1.0.
+  cat >launch.py <<'EOF'
+import sys
+import cudavision
+from gi.repository import Gst
+
+line = Gst.parse_launchv(sys.argv[1:])
+line.set_state(Gst.State.PLAYING)
+end = line.get_bus().timed_pop_filtered(60 * Gst.SECOND, Gst.MessageType.EOS | Gst.MessageType.ERROR)
+line.set_state(Gst.State.NULL)
+print("Got EOS" if end.type == Gst.MessageType.EOS else end.parse_error())
+EOF
+  check_readme venv/bin/python -B launch.py
 
   # The .deb's copy, where that route has been taken, must not be used.
   env -i GST_PLUGIN_PATH="$scratch/system" GST_REGISTRY="$scratch/wheel.bin" venv/bin/python -B - <<'EOF'
