@@ -130,7 +130,8 @@ foreach program : test_programs
     if backend == 'standin' and program in too_slow
       continue
     endif
-    test(name, exe, suite: backend, env: env, depends: test_needs[backend], timeout: 300)
+    test(name, exe, suite: backend, env: env, depends: test_needs[backend],
+      timeout: program == 'stress/soak' ? 900 : 300)
   endforeach
 endforeach
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Long runs and crowds. On a GPU they have their full length; elsewhere they are a token one. */
+/* Long runs and crowds. They have their full length on a GPU or with `-m slow`, and otherwise a
+ * token one. */
 #include <malloc.h>
 
 #include "common/device/block.h"
@@ -20,17 +21,23 @@ typedef struct {
   guint64 allocations, frees;
 } Usage;
 
-static int
-scaled (int on_gpu, int elsewhere)
+static gboolean
+has_gpu (void)
 {
-  return cuv_device_info (test_device ())->is_cuda && !test_is_emulated () ? on_gpu : elsewhere;
+  return cuv_device_info (test_device ())->is_cuda && !test_is_emulated ();
+}
+
+static int
+scaled (int full, int token)
+{
+  return has_gpu () || g_test_slow () ? full : token;
 }
 
 /* Zero without a GPU. */
 static gssize
 driver_count (void)
 {
-  if (!scaled (TRUE, FALSE))
+  if (!has_gpu ())
     return 0;
 
   gpu_enter (test_device ());

@@ -89,15 +89,31 @@ pipeline_keep (GstElement *pipeline, const char *name)
   return samples;
 }
 
+/* A long stream may take its time, but one that stands still has hung. */
+static GstMessage *
+wait_for_end (GstElement *pipeline)
+{
+  gint64 position = 0;
+
+  for (;;) {
+    const gint64 before = position;
+    GstMessage *message = gst_bus_timed_pop_filtered (
+        GST_ELEMENT_BUS (pipeline), PATIENCE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+
+    if (message)
+      return message;
+    g_assert_true (gst_element_query_position (pipeline, GST_FORMAT_TIME, &position));
+    g_assert_cmpint (position, >, before);
+  }
+}
+
 char *
 pipeline_try (GstElement *pipeline)
 {
   g_autoptr (GError) error = NULL;
 
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
-  g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
-      GST_ELEMENT_BUS (pipeline), PATIENCE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
-  g_assert_nonnull (message);
+  g_autoptr (GstMessage) message = wait_for_end (pipeline);
   gst_element_set_state (pipeline, GST_STATE_NULL);
 
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
