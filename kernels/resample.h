@@ -35,13 +35,6 @@ typedef struct {
   float across[4], down[4];
 } CuvCubic;
 
-/* NaN becomes @low. */
-CUV_INLINE float
-cuv_clamp (float value, float low, float high)
-{
-  return cuv_min (cuv_max (value, low), high);
-}
-
 /* A float is stored as it is. An integer is rounded to a level that the format has. @size is that
  * of the levels, as a constant. */
 CUV_INLINE void

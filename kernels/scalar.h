@@ -27,6 +27,13 @@ cuv_max (float a, float b)
 #endif
 }
 
+/* NaN becomes @low. */
+CUV_INLINE float
+cuv_clamp (float value, float low, float high)
+{
+  return cuv_min (cuv_max (value, low), high);
+}
+
 /* Good to the last bit or two. Correct rounding takes a GPU about ten instructions and a branch. */
 #if __CUDA_ARCH__ >= 530
 #define CUV_APPROXIMATE(name, instruction, exact) \

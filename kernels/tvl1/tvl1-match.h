@@ -239,7 +239,7 @@ tvl1_sharpness (int at, int across, int down)
 {
   const float beside = (float) (across + down + 2 * (across < down ? across : down)) / 8;
 
-  return tvl1_clamp (4 + 16 * (beside - (float) at) / (float) (at + 18), 0, 1);
+  return cuv_clamp (4 + 16 * (beside - (float) at) / (float) (at + 18), 0, 1);
 }
 
 CUV_INLINE void
@@ -289,7 +289,7 @@ tvl1_support (const Tvl1CheckArgs *a, int way, int column, int row)
       support += other.trust;
   }
 
-  const float share = tvl1_clamp (((float) support / TVL1_FULL_TRUST - 13) / (21 - 13), 0, 1);
+  const float share = cuv_clamp (((float) support / TVL1_FULL_TRUST - 13) / (21 - 13), 0, 1);
   match.trust = (int16_t) (share * (float) match.trust);
   a->out[way].data[row * in.width + column] = match;
 }

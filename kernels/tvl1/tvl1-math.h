@@ -29,13 +29,6 @@ tvl1_index (int i, int size)
   return below > 0 ? below : 0;
 }
 
-/* NaN gives @low. */
-CUV_INLINE float
-tvl1_clamp (float value, float low, float high)
-{
-  return cuv_min (cuv_max (value, low), high);
-}
-
 CUV_INLINE Tvl1Vec
 tvl1_vec (float x, float y)
 {
@@ -87,7 +80,7 @@ tvl1_gray (const Tvl1GrayArgs *a, int x, int y)
   if (a->sample_bytes == 4) {
     float value = *(const float *) first * a->weights[0] + a->offset;
 
-    return isnan (value) ? 0 : tvl1_clamp (value, -TVL1_MAX_INTENSITY, TVL1_MAX_INTENSITY);
+    return isnan (value) ? 0 : cuv_clamp (value, -TVL1_MAX_INTENSITY, TVL1_MAX_INTENSITY);
   }
 
   float sum = a->weights[0] * (a->sample_bytes == 2 ? *(const uint16_t *) first : *first);
@@ -208,8 +201,8 @@ tvl1_mix (Tvl1Vec a, Tvl1Vec b, float t)
 CUV_INLINE Tvl1Vec
 tvl1_bilinear (Tvl1Field field, Tvl1Vec at)
 {
-  float x = tvl1_clamp (at.x, 0, (float) (field.width - 1));
-  float y = tvl1_clamp (at.y, 0, (float) (field.height - 1));
+  float x = cuv_clamp (at.x, 0, (float) (field.width - 1));
+  float y = cuv_clamp (at.y, 0, (float) (field.height - 1));
   int left = (int) x, right = tvl1_index (left + 1, field.width), top = (int) y;
   const Tvl1Vec *above = &field.data[top * field.pitch];
   const Tvl1Vec *below = &field.data[tvl1_index (top + 1, field.height) * field.pitch];
@@ -276,8 +269,8 @@ tvl1_guided_median_at (const Tvl1WarpArgs *a, int x, int y)
 CUV_INLINE Tvl1Vec
 tvl1_limit (Tvl1Field field, Tvl1Vec flow)
 {
-  return tvl1_vec (tvl1_clamp (flow.x, (float) -field.width, (float) field.width),
-      tvl1_clamp (flow.y, (float) -field.height, (float) field.height));
+  return tvl1_vec (cuv_clamp (flow.x, (float) -field.width, (float) field.width),
+      cuv_clamp (flow.y, (float) -field.height, (float) field.height));
 }
 
 /* Catmull-Rom weights for the samples at -1, 0, 1 and 2, and their derivatives. */

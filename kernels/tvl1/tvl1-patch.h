@@ -27,7 +27,7 @@ typedef struct {
 CUV_INLINE uint32_t
 tvl1_byte (float value, int place)
 {
-  return (uint32_t) tvl1_clamp (value, 0, 255) << 8 * place;
+  return (uint32_t) cuv_clamp (value, 0, 255) << 8 * place;
 }
 
 /* From the lowest byte, a feature is the slopes across and down, the contrast and the brightness.

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "kernels/quantize.h"
+#include "kernels/scalar.h"
 
 #ifdef __CUDA_ARCH__
 #define WARP_UNROLL _Pragma ("unroll")
@@ -125,16 +126,6 @@ warp_rsqrt (float x)
 #endif
 }
 
-CUV_INLINE float
-warp_clamp (float x, float low, float high)
-{
-#ifdef __CUDA_ARCH__
-  return fminf (fmaxf (x, low), high);
-#else
-  return x > low ? (x < high ? x : high) : low;
-#endif
-}
-
 /* W is below 1 in the frame, so the clamp only sends what is beyond the horizon to infinity. A GPU
  * does it for nothing. */
 CUV_INLINE WarpPoint
@@ -197,8 +188,8 @@ warp_mix (WarpPoint a, WarpPoint b, float t)
 CUV_INLINE WarpPoint
 warp_follow_flow (CuvChannel flow, WarpPoint p, int between)
 {
-  float x = warp_clamp (p.x, 0, (float) (flow.width - 1));
-  float y = warp_clamp (p.y, 0, (float) (flow.height - 1));
+  float x = cuv_clamp (p.x, 0, (float) (flow.width - 1));
+  float y = cuv_clamp (p.y, 0, (float) (flow.height - 1));
   int x0 = (int) x, y0 = (int) y;
   WarpPoint v = warp_flow_at (flow, x0, y0);
 
@@ -335,9 +326,9 @@ warp_store (WarpPacking packing, uint8_t *sample, float value)
     *(float *) sample = value;
   else if (packing.size == 2)
     *(uint16_t *) sample =
-        (uint16_t) ((int) warp_clamp (level + 0.5f, 0, white) << packing.spare_low);
+        (uint16_t) ((int) cuv_clamp (level + 0.5f, 0, white) << packing.spare_low);
   else
-    *sample = (uint8_t) warp_clamp (value + 0.5f, 0, 255);
+    *sample = (uint8_t) cuv_clamp (value + 0.5f, 0, 255);
 }
 
 /* Adds a tap. One with no weight must not pass on a float's NaN or infinity. */
@@ -359,7 +350,7 @@ CUV_INLINE void
 warp_interpolate (const WarpArgs *args, const WarpLayer *layer, WarpPacking packing, int taps,
     WarpPoint p, float *sums)
 {
-  float x = warp_clamp (p.x, -WARP_FAR, WARP_FAR), y = warp_clamp (p.y, -WARP_FAR, WARP_FAR);
+  float x = cuv_clamp (p.x, -WARP_FAR, WARP_FAR), y = cuv_clamp (p.y, -WARP_FAR, WARP_FAR);
   int x0 = (int) x - (x < (float) (int) x), y0 = (int) y - (y < (float) (int) y);
   float across[WARP_MAX_TAPS], down[WARP_MAX_TAPS];
   int columns[WARP_MAX_TAPS];

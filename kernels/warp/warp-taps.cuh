@@ -153,7 +153,7 @@ template <int TAPS> struct Axis {
   /* The same samples from within a picture of @size, as far as one position can stand for them. */
   __device__ __forceinline__ Axis folded (CuvBorder border, float size) const
   {
-    float p = warp_clamp (position, -WARP_FAR, WARP_FAR);
+    float p = cuv_clamp (position, -WARP_FAR, WARP_FAR);
 
     if (border == CUV_BORDER_WRAP)
       return at (p - size * (__fadd_rd (p * warp_reciprocal (size), WHOLE) - WHOLE));
@@ -165,7 +165,7 @@ template <int TAPS> struct Axis {
       return at (p);
 
     /* The last pixel is reached from the one before it, with a fraction of 1. */
-    p = warp_clamp (p, 0, size - 1);
+    p = cuv_clamp (p, 0, size - 1);
     return { p, fminf (at (p).base, WHOLE - 2 + size) };
   }
 
