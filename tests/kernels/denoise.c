@@ -6,7 +6,7 @@
 #include "tests/support/test.h"
 
 #define WIDTH 75
-#define HEIGHT 50
+#define HEIGHT 70 /* more than one tile of luma */
 
 /* Of @deviation levels in 255, in all but alpha. */
 static Picture *
