@@ -426,11 +426,18 @@ test_overload (gconstpointer mode)
 
   TestGate *gate = camera_hold (self->pipeline, "flow");
   guint64 before = camera_stat (self->pipeline, "flow", CUV_COUNTER_FRAMES);
-  int until = g_atomic_int_get (&self->frames) + 3 * FRAMES;
+  guint64 taken = before, last;
 
-  while (g_atomic_int_get (&self->frames) < until)
-    g_usleep (1000);
-  g_assert_cmpuint (camera_stat (self->pipeline, "flow", CUV_COUNTER_FRAMES), <=, before + 4);
+  /* Each flow that was ahead of the gate lets one more frame in, however late it ends. */
+  do {
+    int until = g_atomic_int_get (&self->frames) + 3 * FRAMES;
+
+    while (g_atomic_int_get (&self->frames) < until)
+      g_usleep (1000);
+    last = taken;
+    taken = camera_stat (self->pipeline, "flow", CUV_COUNTER_FRAMES);
+    g_assert_cmpuint (taken, <=, before + 4);
+  } while (taken != last);
   g_object_set (self->sink, "drop", FALSE, NULL);
   test_gate_open (gate);
 
