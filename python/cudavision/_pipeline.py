@@ -114,6 +114,7 @@ class Pipeline:
         for warning in caught:
             if "out of range" in str(warning.message):
                 raise ValueError(f"Cannot build the pipeline: {warning.message}")
+            warnings.warn(warning.message, stacklevel=2)
         self._lock = threading.Lock()
 
     def __call__(self, image: Any) -> Any:

@@ -139,6 +139,10 @@ class NumPy(AnyLibrary, unittest.TestCase):
         step = cudavision.Pipeline("videoflip video-direction=horiz")
         np.testing.assert_array_equal(step(image), image[:, ::-1])
 
+    def test_a_pipeline_warns_of_a_setting_that_is_ignored(self):
+        with self.assertWarnsRegex(Warning, "last-message.*not writable"):
+            cudavision.Pipeline("identity last-message=text")
+
     def test_a_pipeline_says_what_it_cannot_do(self):
         for fragment, error, text in (
             ("cudablurr", ValueError, "cudablurr"),
