@@ -67,6 +67,7 @@ test_programs = [
   'kernels/stabilize',
   'kernels/tvl1',
   'kernels/tvl1-matching',
+  'kernels/tvl1-search',
   'gst/calibration',
   'kernels/warp',
   'memory/buffers',

@@ -26,6 +26,7 @@ typedef enum {
 typedef struct {
   Tvl1StepKind kind;
   int width, height;
+  gboolean is_one_way; /* a step of the matching leaves out the second */
   union {
     Tvl1GrayArgs gray;
     Tvl1ShrinkArgs shrink;

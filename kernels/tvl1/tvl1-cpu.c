@@ -6,7 +6,7 @@
 #include "kernels/tvl1/tvl1-confidence.h"
 #include "kernels/tvl1/tvl1-fetch.h"
 #include "kernels/tvl1/tvl1-fill.h"
-#include "kernels/tvl1/tvl1-match.h"
+#include "kernels/tvl1/tvl1-search.h"
 
 /* A sweep over fewer pixels is over before another thread has woken. */
 #define MIN_SHARED_PIXELS 16384
@@ -108,14 +108,24 @@ describe_rows (const void *args, int first, int end)
 }
 
 static void
+search_seed (const Tvl1SearchArgs *a, int way, int x, int y)
+{
+  Tvl1Search search;
+
+  tvl1_begin_search (&search, a, way, x, y);
+
+  const uint32_t near = tvl1_search_near (&search, 0, 1);
+  tvl1_store_result (a, way, x, y, near != TVL1_NO_RESULT ? near : tvl1_search_far (&search, 0, 1));
+}
+
+static void
 match_seed (const Tvl1Step *step, int way, int x, int y)
 {
-  const Tvl1SearchArgs *search = &step->args.search;
   Tvl1Poll poll;
 
   switch (step->kind) {
     case TVL1_STEP_SEARCH:
-      tvl1_store_result (search, way, x, y, tvl1_search (search, way, x, y, 0, 1));
+      search_seed (&step->args.search, way, x, y);
       break;
     case TVL1_STEP_PROPAGATE:
       tvl1_propagate (&step->args.propagate, way, x, y);
@@ -136,7 +146,7 @@ match_rows (const void *args, int first, int end)
 {
   const Tvl1Step *step = args;
 
-  for (int way = 0; way < 2; way++) {
+  for (int way = 0; way < (step->is_one_way ? 1 : 2); way++) {
     for (int y = first; y < end; y++) {
       for (int x = 0; x < step->width; x++)
         match_seed (step, way, x, y);

@@ -186,7 +186,7 @@ prepare (const Tvl1Kernels *k, const Tvl1Step *step, CuvLaunch *launch)
     default:
       *launch = cuv_launch_2d (step->width, step->height, WARP_SIZE, step_kernels[step->kind].rows);
   }
-  launch->grid[2] = step_kernels[step->kind].ways;
+  launch->grid[2] = step->is_one_way ? 1 : step_kernels[step->kind].ways;
   return k->step[step->kind];
 }
 

@@ -144,7 +144,7 @@ tvl1_score (const Tvl1FillArgs *a, const Tvl1Poll *poll, int ray)
       const float tolerance = 10 + 1.2f * (fabsf (other.x - one.x) + fabsf (other.y - one.y));
       const float miss = fabsf (other.u - one.u) + fabsf (other.v - one.v);
 
-      score += poll->weights[j][i] * cuv_max (1 - miss * cuv_reciprocal (tolerance), 0);
+      score += poll->weights[j][i] * cuv_clamp (1 - miss * cuv_reciprocal (tolerance), 0, 1);
     }
   }
   return poll->weights[0][ray] > 0 ? score : 0;

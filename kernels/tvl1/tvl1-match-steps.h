@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The steps of the matching, as the arguments that both back ends take. Arrays of two are for the
- * two ways: from the earlier frame, and from the later one. */
+ * two ways: from one frame, and from the other. */
 #pragma once
 
 #include "kernels/tvl1/tvl1-steps.h"

@@ -2,7 +2,7 @@
 /* The steps of the matching. The grid's third dimension is the way. */
 #include "kernels/kernel.cuh"
 #include "kernels/tvl1/tvl1-fill.h"
-#include "kernels/tvl1/tvl1-match.h"
+#include "kernels/tvl1/tvl1-search.h"
 
 #define FILL_THREADS (TVL1_FILL_PLACES * TVL1_RAYS)
 
@@ -27,13 +27,17 @@ CUV_KERNEL (tvl1_describe_kernel, Tvl1DescribeArgs, 256)
 CUV_KERNEL (tvl1_search_kernel, Tvl1SearchArgs, TVL1_SEARCH_THREADS)
 {
   __shared__ uint32_t least;
+  Tvl1Search search;
 
   if (threadIdx.x == 0)
-    least = UINT32_MAX;
-  __syncthreads ();
+    least = TVL1_NO_RESULT;
   cuv_follow_previous_kernel ();
-  atomicMin (&least,
-      tvl1_search (&args, blockIdx.z, blockIdx.x, blockIdx.y, threadIdx.x, TVL1_SEARCH_THREADS));
+  tvl1_begin_search (&search, &args, blockIdx.z, blockIdx.x, blockIdx.y);
+
+  uint32_t best = tvl1_search_near (&search, threadIdx.x, TVL1_SEARCH_THREADS);
+  if (__syncthreads_and (best == TVL1_NO_RESULT))
+    best = tvl1_search_far (&search, threadIdx.x, TVL1_SEARCH_THREADS);
+  atomicMin (&least, best);
   __syncthreads ();
   if (threadIdx.x == 0)
     tvl1_store_result (&args, blockIdx.z, blockIdx.x, blockIdx.y, least);

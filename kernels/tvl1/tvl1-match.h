@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Finding and checking the match of one seed: what both back ends compute. Costs are integers. */
+/* Improving and checking the match of one seed: what both back ends compute. Costs are integers. */
 #pragma once
 
 #include "kernels/tvl1/tvl1-patch.h"
@@ -40,87 +40,12 @@ tvl1_cost (int difference, int expected, int u, int v)
   return expected + (length < TVL1_MAX_LENGTH_COST ? length : TVL1_MAX_LENGTH_COST);
 }
 
-/* The search's results have the cost above the shift, so that the least is the best, in whatever
- * order they are compared. Their shifts are offset by TVL1_MAX_REACH. */
-CUV_INLINE uint32_t
-tvl1_result (int cost, int u, int v)
-{
-  return (uint32_t) cost << 16 | (uint32_t) ((v + TVL1_MAX_REACH) * 256 + u + TVL1_MAX_REACH);
-}
-
-/* Half of the search's seeds look for a surface that keeps its size, and the rest for one that does
- * not. */
-CUV_INLINE int
-tvl1_search_zoom (int column, int row)
-{
-  return column % 2 - row % 2;
-}
-
-/* The best of the shifts (@u, v), for every second v from @first to @last. @centre is where a shift
- * of zero leads. Each row of features is loaded once, and adds to all the patches that have it. */
-CUV_INLINE uint32_t
-tvl1_search_column (const Tvl1Patch *patch, int expected, const uint32_t *centre, int pitch, int u,
-    int first, int last)
-{
-  const int radius = TVL1_PATCH - 1;
-  int differences[TVL1_PATCH] = { 0 };
-  uint32_t best = UINT32_MAX;
-
-  TVL1_UNROLL_A_LITTLE
-  for (int v = first - 2 * radius; v <= last; v += 2) {
-    const uint32_t *row = &centre[(v + radius) * pitch + u - radius];
-
-    TVL1_UNROLL
-    for (int j = TVL1_PATCH - 1; j >= 0; j--)
-      differences[j] =
-          tvl1_add_row_difference (j > 0 ? differences[j - 1] : 0, &patch->at[j * TVL1_PATCH], row);
-
-    const uint32_t result =
-        tvl1_result (tvl1_cost (differences[TVL1_PATCH - 1], expected, u, v), u, v);
-    if (v >= first && result < best)
-      best = result;
-  }
-  return best;
-}
-
-/* Tries the share number @part, of @parts, of all shifts within reach. */
-CUV_INLINE uint32_t
-tvl1_search (const Tvl1SearchArgs *a, int way, int column, int row, int part, int parts)
-{
-  const Tvl1Features to = a->features[!way];
-  const int x = TVL1_SEARCH_STEP * column, y = TVL1_SEARCH_STEP * row;
-  const int left = tvl1_index (x - a->reach, to.width), right = tvl1_index (x + a->reach, to.width);
-  const int top = tvl1_index (y - a->reach, to.height);
-  const int bottom = tvl1_index (y + a->reach, to.height);
-  const int zoom = -tvl1_search_zoom (column, row);
-  uint32_t best = UINT32_MAX;
-  Tvl1Patch patch;
-
-  tvl1_load_patch (&patch, a->features[way], x, y, zoom);
-
-  const int expected = tvl1_expected_difference (&patch, a->features[way], x, y, zoom);
-  for (int i = 2 * left + part; i < 2 * (right + 1); i += parts) {
-    const uint32_t result = tvl1_search_column (&patch, expected, &to.data[y * to.pitch + x],
-        to.pitch, i / 2 - x, top + i % 2 - y, bottom - y);
-
-    best = result < best ? result : best;
-  }
-  return best;
-}
-
 CUV_INLINE void
 tvl1_store_shift (Tvl1Shifts shifts, int column, int row, int u, int v, int zoom)
 {
   const Tvl1Shift shift = { u, v, zoom };
 
   shifts.data[row * shifts.width + column] = shift;
-}
-
-CUV_INLINE void
-tvl1_store_result (const Tvl1SearchArgs *a, int way, int column, int row, uint32_t result)
-{
-  tvl1_store_shift (a->out[way], column, row, (int) (result & 0xff) - TVL1_MAX_REACH,
-      (int) (result >> 8 & 0xff) - TVL1_MAX_REACH, tvl1_search_zoom (column, row));
 }
 
 CUV_INLINE Tvl1Shift
@@ -136,7 +61,7 @@ typedef struct {
   Tvl1Patch patch;
   Tvl1Features to;
   int x, y, expected;
-  int u, v, zoom, cost;
+  int u, v, zoom, difference, cost;
 } Tvl1Trial;
 
 CUV_INLINE void
@@ -147,6 +72,7 @@ tvl1_try (Tvl1Trial *t, int u, int v, int zoom)
 
   if (cost < t->cost) {
     t->cost = cost;
+    t->difference = difference;
     t->u = u;
     t->v = v;
     t->zoom = zoom;
@@ -160,8 +86,7 @@ tvl1_descend (Tvl1Trial *t)
   const int u = t->u, v = t->v;
 
   t->expected = 0;
-  t->cost = INT32_MAX;
-  tvl1_try (t, u, v, t->zoom);
+  t->cost = tvl1_cost (t->difference, t->expected, u, v);
   tvl1_try (t, u - 1, v, t->zoom);
   tvl1_try (t, u + 1, v, t->zoom);
 
@@ -191,7 +116,7 @@ tvl1_propagate (const Tvl1PropagateArgs *a, int way, int column, int row)
   t.to = a->features[!way];
   t.x = TVL1_SEED_STEP * column;
   t.y = TVL1_SEED_STEP * row;
-  t.u = t.v = t.zoom = 0;
+  t.u = t.v = t.zoom = t.difference = 0;
   t.cost = INT32_MAX;
   tvl1_load_patch (&t.patch, a->features[way], t.x, t.y, 0);
   tvl1_weigh_patch (&t.patch);

@@ -20,7 +20,7 @@ padded (Tvl1Image picture)
 }
 
 void
-tvl1_matcher_init (Tvl1Matcher *m, Tvl1Effort effort, Tvl1Image finest)
+tvl1_matcher_init (Tvl1Matcher *m, Tvl1Effort effort, CuvTvl1Direction wanted, Tvl1Image finest)
 {
   const double scale = MIN (sqrt ((double) effort.pixels / finest.width / finest.height), 1);
   Tvl1Image *pictures = m->pictures[0];
@@ -28,6 +28,7 @@ tvl1_matcher_init (Tvl1Matcher *m, Tvl1Effort effort, Tvl1Image finest)
   pictures[0] = tvl1_image_of_size (finest.width * scale, finest.height * scale);
   pictures[1] = sampled (pictures[0], 2);
   m->effort = effort;
+  m->wanted = wanted;
   m->pixels = pictures[0].width * pictures[0].height;
 }
 
@@ -91,7 +92,7 @@ tvl1_matcher_describe (
 /* The state of the planes after the steps so far. */
 typedef struct {
   const Tvl1Matcher *matcher;
-  int slots[2]; /* of the earlier frame, and of the later */
+  int slots[2]; /* of the frames from which the ways start */
   GArray *steps;
   int level, round;
   Tvl1Features features[2];
@@ -150,10 +151,10 @@ add_propagation (Schedule *s, int level, gboolean is_first, gboolean is_repeat, 
 }
 
 static void
-add_checks (const Schedule *s)
+add_checks (const Schedule *s, gboolean is_one_way)
 {
   const Tvl1Matcher *m = s->matcher;
-  Tvl1Step step = { TVL1_STEP_CHECK, s->shifts[0].width, s->shifts[0].height,
+  Tvl1Step step = { TVL1_STEP_CHECK, s->shifts[0].width, s->shifts[0].height, is_one_way,
     .args.check = { { s->features[0], s->features[1] },
         { m->pictures[s->slots[0]][0], m->pictures[s->slots[1]][0] },
         { s->shifts[0], s->shifts[1] }, { m->mutual[0], m->mutual[1] },
@@ -165,9 +166,9 @@ add_checks (const Schedule *s)
 }
 
 static void
-add_fill (const Tvl1Matcher *m, GArray *steps)
+add_fill (const Tvl1Matcher *m, gboolean is_one_way, GArray *steps)
 {
-  Tvl1Step step = { TVL1_STEP_FILL, m->flows[0].width, m->flows[0].height,
+  Tvl1Step step = { TVL1_STEP_FILL, m->flows[0].width, m->flows[0].height, is_one_way,
     .args.fill = { { m->seeds[0], m->seeds[1] }, { m->flows[0], m->flows[1] },
         { m->evidence[0], m->evidence[1] }, m->effort.ray_matches } };
 
@@ -185,7 +186,8 @@ tvl1_matcher_match (const Tvl1Matcher *m, int slot, GArray *steps)
   /* In seeds. The first two rounds of a level ask those nearby, and later ones those further away.
    */
   const int near = 2, far = 6;
-  Schedule s = { m, { !slot, slot }, steps };
+  const int first = m->wanted == CUV_TVL1_BACKWARD ? slot : !slot;
+  Schedule s = { m, { first, !first }, steps };
 
   add_search (&s);
   for (int level = 1; level >= 0; level--) {
@@ -193,10 +195,12 @@ tvl1_matcher_match (const Tvl1Matcher *m, int slot, GArray *steps)
       add_propagation (&s, level, i == 0, FALSE, i < 2 ? near : far);
   }
   for (int i = 0; i <= m->effort.repeats; i++) {
+    const gboolean is_one_way = i == m->effort.repeats && m->wanted != CUV_TVL1_BOTH;
+
     if (i > 0)
       add_propagation (&s, 0, FALSE, TRUE, far);
-    add_checks (&s);
-    add_fill (m, steps);
+    add_checks (&s, is_one_way);
+    add_fill (m, is_one_way, steps);
   }
 }
 
@@ -204,8 +208,9 @@ Tvl1Matches
 tvl1_matcher_result (const Tvl1Matcher *m, CuvTvl1Direction direction, Tvl1Image level)
 {
   const Tvl1Map map = tvl1_map_between (level, m->pictures[0][0]);
+  const int way = m->wanted == CUV_TVL1_BOTH && direction == CUV_TVL1_BACKWARD;
 
-  return (Tvl1Matches){ m->flows[direction], m->flows[!direction], m->evidence[direction],
+  return (Tvl1Matches){ m->flows[way], m->flows[!way], m->evidence[way],
     { { map.scale.x / TVL1_FILL_STEP, map.scale.y / TVL1_FILL_STEP },
         { map.offset.x / TVL1_FILL_STEP, map.offset.y / TVL1_FILL_STEP } },
     { 1 / map.scale.x, 1 / map.scale.y } };

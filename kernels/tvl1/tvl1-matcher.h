@@ -14,20 +14,24 @@
 
 typedef struct {
   Tvl1Effort effort;
+  CuvTvl1Direction wanted;
   int pixels; /* of the larger level */
 
   /* By the frame's slot, and then from the larger. */
   Tvl1Image pictures[2][TVL1_MATCH_LEVELS];
   Tvl1Features features[2][TVL1_MATCH_LEVELS];
 
-  /* The last index is the direction. Rounds take turns in two sets of shifts. */
+  /* The last index is the way, and the first way is a wanted one. Rounds take turns in two sets of
+   * shifts. */
   Tvl1Shift *shifts[2][2];
   Tvl1Seeds mutual[2], seeds[2];
   Tvl1Field flows[2], evidence[2];
 } Tvl1Matcher;
 
-/* Chooses the sizes, for a flow whose finest level is like @finest. */
-void tvl1_matcher_init (Tvl1Matcher *matcher, Tvl1Effort effort, Tvl1Image finest);
+/* Chooses the sizes, for a flow whose finest level is like @finest. Only the @wanted directions
+ * have a result, and the reverse in a result needs both. */
+void tvl1_matcher_init (
+    Tvl1Matcher *matcher, Tvl1Effort effort, CuvTvl1Direction wanted, Tvl1Image finest);
 void tvl1_matcher_lay_out (Tvl1Matcher *matcher, Tvl1Arena *arena);
 
 /* These append steps. The first describes the frame in @slot, from the flow's own pyramid. */

@@ -29,7 +29,8 @@ choose_levels (Tvl1Plan *plan, int width, int height)
 
   slot->frame = tvl1_image_of_size (width, height);
   slot->levels[0] = tvl1_image_of_size (width / p->downscale, height / p->downscale);
-  tvl1_matcher_init (&plan->matcher, plan->recipe.matching, slot->levels[0]);
+  tvl1_matcher_init (&plan->matcher, plan->recipe.matching,
+      p->confidence ? CUV_TVL1_BOTH : p->direction, slot->levels[0]);
   for (plan->n_levels = 1; plan->n_levels < (p->scales ?: CUV_TVL1_MAX_SCALES); plan->n_levels++) {
     Tvl1Image finer = slot->levels[plan->n_levels - 1];
     Tvl1Image level =

@@ -201,6 +201,25 @@ test_confidence_of_noise (void)
   }
 }
 
+/* Confidence needs the matches both ways, and a flow alone ends with only its own. */
+static void
+test_confidence_leaves_the_flow_alone (void)
+{
+  g_autoptr (FlowScene) scene = flow_scene_shift (61, 45, -2, 1);
+  CuvTvl1Params params = cuv_tvl1_params (CUV_TVL1_QUALITY_FAST);
+
+  add_object (scene, (Box){ 15, 10, 20, 20 }, 9, 3);
+  params.warps = params.iterations = 1;
+  for (params.direction = CUV_TVL1_FORWARD; params.direction < CUV_TVL1_BOTH; params.direction++) {
+    g_autoptr (Picture) confidence = NULL;
+    g_autoptr (Picture) rated = flow_rated (test_stream (), &params, scene, &confidence);
+    g_autoptr (Picture) flow =
+        flow_between (test_stream (), &params, scene->frames[0], scene->frames[1]);
+
+    g_assert_cmpfloat (picture_max_difference (flow, rated), ==, 0);
+  }
+}
+
 /* Rounding may tip a choice between two matches, so a few pixels may differ by much. */
 static void
 test_kernels_match_cpu (void)
@@ -269,6 +288,7 @@ main (int argc, char **argv)
   g_test_add_func ("/chessboard", test_chessboard);
   g_test_add_func ("/confidence", test_confidence);
   g_test_add_func ("/confidence-of-noise", test_confidence_of_noise);
+  g_test_add_func ("/confidence-leaves-the-flow-alone", test_confidence_leaves_the_flow_alone);
   g_test_add_func ("/kernels-match-cpu", test_kernels_match_cpu);
   g_test_add_func ("/real-pairs", test_real_pairs);
   return g_test_run ();
