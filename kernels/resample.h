@@ -81,13 +81,6 @@ cuv_flow_near (CuvPlane flow, int width, int height, CuvVector place)
   return cuv_vector_is_known (v) ? v : cuv_vector (0, 0);
 }
 
-/* As cuv_sample_load(), without the GPU's slow conversion. */
-CUV_INLINE float
-cuv_level_at (const uint8_t *at, int size)
-{
-  return size == 4 ? *(const float *) at : cuv_to_float (size == 2 ? *(const uint16_t *) at : *at);
-}
-
 /* Returns the first index. */
 CUV_INLINE int
 cuv_cubic_axis (float place, int count, float *weights)
@@ -130,7 +123,7 @@ cuv_cubic_taps (
 
     CUV_ALWAYS_UNROLL
     for (int i = 0; i < side + 3; i++)
-      taps[i] = cuv_level_at (
+      taps[i] = cuv_sample_load (
           row + (is_inside ? i : cuv_replicate (cubic->left + i, channel.width)) * channel.step,
           size);
 

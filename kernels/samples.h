@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "common/device/view.h"
+#include "kernels/quantize.h"
 
 #ifdef __CUDA_ARCH__
 #define CUV_UNROLL _Pragma ("unroll")
@@ -23,7 +23,7 @@
 CUV_INLINE float
 cuv_sample_load (const uint8_t *at, int size)
 {
-  return size == 4 ? *(const float *) at : (float) (size == 2 ? *(const uint16_t *) at : *at);
+  return size == 4 ? *(const float *) at : cuv_to_float (size == 2 ? *(const uint16_t *) at : *at);
 }
 
 /* An integer is rounded, and must fit. */

@@ -18,7 +18,7 @@ denoise_read (const DenoiseArgs *args, const DenoiseLayer *fine, int column, int
 
   CUV_ALWAYS_UNROLL
   for (int i = 0; i < 4; i++) {
-    samples[i] = cuv_level_at (at + (i % 2 * across + i / 2 * down), size);
+    samples[i] = cuv_sample_load (at + (i % 2 * across + i / 2 * down), size);
     levels[i] = samples[i] * args->gain;
     if (size == 4 && !(fabsf (levels[i]) < DENOISE_FARTHEST))
       levels[i] = 0;

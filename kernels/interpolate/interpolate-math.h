@@ -253,8 +253,8 @@ interpolate_square (const InterpolateArgs *args, int column, int row, int side, 
     CUV_UNROLL
     for (int c = 0; interpolate_has_channel (args, most, c); c++) {
       const float value = blends
-          ? (1 - later) * cuv_level_at (cuv_channel_at (args->in[0][c], i, j), size) +
-              later * cuv_level_at (cuv_channel_at (args->in[1][c], i, j), size)
+          ? (1 - later) * cuv_sample_load (cuv_channel_at (args->in[0][c], i, j), size) +
+              later * cuv_sample_load (cuv_channel_at (args->in[1][c], i, j), size)
           : mix.sums[c][n] * cuv_reciprocal (mix.weight[n]);
 
       cuv_levels_store (args->levels, size, cuv_channel_at (args->out[c], i, j), value);

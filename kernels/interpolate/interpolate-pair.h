@@ -94,7 +94,7 @@ interpolate_pack_cell (const InterpolateColorArgs *args, int column, int row, in
 
       colors[frame][n] += args->bytes[c] *
           (size == 1 ? *sample
-                     : cuv_quantize (args->gain * cuv_level_at (sample, size), 255) & 255);
+                     : cuv_quantize (args->gain * cuv_sample_load (sample, size), 255) & 255);
     }
   }
 
