@@ -26,11 +26,12 @@ cuv_element_context_install_properties (GObjectClass *klass)
           "The GPU to use. -1 follows the application's context or the neighbouring elements, "
           "or else takes GPU 0, or the CPU if there is no GPU",
           CUV_DEVICE_AUTO, G_MAXINT, CUV_DEVICE_AUTO, settable | GST_PARAM_MUTABLE_READY));
+  /* g-ir-scanner comes here without gst_init(), which GST_TYPE_STRUCTURE needs. */
   g_object_class_install_property (klass, CUV_PROP_STATS,
       g_param_spec_boxed ("stats", "Statistics",
           "Frames, allocations, host waits, bytes copied and nanoseconds on the device, "
           "since the element last started",
-          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+          gst_structure_get_type (), G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
   g_object_class_install_property (klass, CUV_PROP_MEASURE_TIME,
       g_param_spec_boolean ("measure-time", "Measure time",
           "Time each frame on the device, for the stats property", FALSE,
