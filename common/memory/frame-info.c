@@ -283,8 +283,17 @@ cuv_frame_layout (const CuvFrameInfo *info, GstBuffer *buffer, CuvLayout *layout
   }
 
   /* GStreamer gives a palette the stride of one entry. */
-  if (desc->format->storage == CUV_STORAGE_PALETTE)
+  if (desc->format->storage == CUV_STORAGE_PALETTE) {
     layout->pitches[1] = CUV_PALETTE_BYTES;
+    if (layout->offsets[1] == layout->size) {
+      g_set_error (error, CUV_ERROR, CUV_ERROR_BAD_FRAME,
+          "The %s frames come without their palette, as avidemux gives those of some raw AVI "
+          "files. "
+          "Encode the file again with ffmpeg",
+          desc->format->name);
+      return FALSE;
+    }
+  }
   if (crop && !cuv_frame_readers_crop (info, buffer) &&
       !apply_crop (desc, crop, meta, layout, error))
     return FALSE;

@@ -123,6 +123,17 @@ test_bad_buffers (void)
   }
 }
 
+static void
+test_no_palette (void)
+{
+  g_autoptr (GstHarness) h = harness_new ("cuvupload");
+
+  gst_harness_set_src_caps_str (h, "video/x-raw,format=RGB8P,width=16,height=16,framerate=25/1");
+  g_assert_cmpint (
+      gst_harness_push (h, gst_buffer_new_allocate (NULL, 256, NULL)), ==, GST_FLOW_ERROR);
+  harness_assert_error (h, "*without their palette*ffmpeg*");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -134,5 +145,6 @@ main (int argc, char **argv)
   g_test_add_func ("/odd-strides-and-separate-planes", test_odd_strides_and_separate_planes);
   g_test_add_func ("/pinned-pool", test_pinned_pool);
   g_test_add_func ("/bad-buffers", test_bad_buffers);
+  g_test_add_func ("/no-palette", test_no_palette);
   return g_test_run ();
 }
