@@ -6,6 +6,7 @@
 #include "kernels/tvl1/tvl1-confidence.h"
 #include "kernels/tvl1/tvl1-fetch.h"
 #include "kernels/tvl1/tvl1-fill.h"
+#include "kernels/tvl1/tvl1-match.h"
 #include "kernels/tvl1/tvl1-search.h"
 
 /* A sweep over fewer pixels is over before another thread has woken. */

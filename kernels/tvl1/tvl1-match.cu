@@ -2,6 +2,7 @@
 /* The steps of the matching. The grid's third dimension is the way. */
 #include "kernels/kernel.cuh"
 #include "kernels/tvl1/tvl1-fill.h"
+#include "kernels/tvl1/tvl1-match.h"
 #include "kernels/tvl1/tvl1-search.h"
 
 #define FILL_THREADS (TVL1_FILL_PLACES * TVL1_RAYS)

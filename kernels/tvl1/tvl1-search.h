@@ -5,7 +5,7 @@
  * scenes need look no further. Where there is none, length makes no difference to the cost. */
 #pragma once
 
-#include "kernels/tvl1/tvl1-match.h"
+#include "kernels/tvl1/tvl1-shift.h"
 
 /* The greatest length that costs less than the limit. */
 #define TVL1_SHORT ((TVL1_MAX_LENGTH_COST - 1) / TVL1_LENGTH_COST)
