@@ -12,7 +12,6 @@
 #define MAX_JOBS_PER_GPU 16
 #define MAX_JOBS_FOR_FRAMES 64
 #define MAX_THREADS_PER_JOB 8
-#define MAX_NVDEC_JOBS 8 /* for each GPU; more sessions take longer to open than they save */
 
 enum {
   EXIT_DONE,
@@ -49,13 +48,13 @@ extract_all (const Options *options, const GPtrArray *videos, const GArray *gpus
   const Gpu none = { -1 };
   g_autoptr (GPtrArray) workers = g_ptr_array_new ();
   Run run = { options, videos, progress_new (options, (int) videos->len),
-    CLAMP (cores / MAX (jobs, 1), 1, MAX_THREADS_PER_JOB), MAX (cores / n_gpus, 1) };
+    MIN ((cores - 1) / MAX (jobs, 1) + 1, MAX_THREADS_PER_JOB), MAX (cores / n_gpus, 1) };
 
   for (int i = 0; i < jobs; i++) {
     const Gpu *gpu = gpus ? &g_array_index (gpus, Gpu, i % n_gpus) : &none;
 
     g_ptr_array_add (
-        workers, worker_start (&run, gpu->id, i / n_gpus < MAX_NVDEC_JOBS ? gpu->nvdec : NULL));
+        workers, worker_start (&run, gpu->id, i / n_gpus < MAX_JOBS_PER_GPU ? gpu->nvdec : NULL));
   }
   for (guint i = 0; i < workers->len; i++)
     g_thread_join (workers->pdata[i]);
